@@ -1,0 +1,65 @@
+// Random inputs for the benchmarks, and checks of their results.
+#pragma once
+
+#include "harness.hpp"
+
+#include <sluice/sluice.hpp>
+
+#include <thrust/equal.h>
+#include <thrust/execution_policy.h>
+
+#include <cmath>
+
+namespace bench {
+
+namespace sl = sluice;
+
+inline constexpr std::size_t gibibyte = std::size_t{1} << 30U;
+
+/// A well-mixed function of the index: floats in [0, 1), and integers over their whole range.
+template <class T> struct random_at {
+  std::uint64_t seed;
+
+  SLUICE_FN T operator()(sl::index_t i) const {
+    std::uint64_t bits = (static_cast<std::uint64_t>(i) + (seed << 40U)) * 0x9E3779B97F4A7C15U;
+    bits = (bits ^ (bits >> 32U)) * 0xD6E8FEB86659FD93U;
+    bits = (bits ^ (bits >> 32U)) * 0xD6E8FEB86659FD93U;
+    if constexpr (std::floating_point<T>) {
+      return static_cast<T>(bits >> 40U) / static_cast<T>(1 << 24);
+    } else {
+      return static_cast<T>(bits >> 32U);
+    }
+  }
+};
+
+template <class T> sl::device_vector<T> random_vector(std::size_t size, std::uint64_t seed = 1) {
+  return sl::views::iota(size) | sl::transform(random_at<T>{seed}) | sl::to<sl::device_vector>();
+}
+
+inline bool close(double a, double b) { return std::abs(a - b) <= 1e-4 * std::abs(b); }
+
+/// Floats may differ by rounding.
+struct nearly_equal {
+  template <class T> SLUICE_FN bool operator()(T a, T b) const {
+    if constexpr (std::floating_point<T>) {
+      return std::abs(a - b) <= T(1e-3) * std::abs(b);
+    } else {
+      return a == b;
+    }
+  }
+};
+
+/// Compares through Thrust, so that sluice does not vouch for itself.
+template <class T> bool agree(const T* a, const T* b, std::size_t count) {
+  return thrust::equal(thrust::device, a, a + count, b, nearly_equal{});
+}
+
+/// A CUB call, `run(scratch, bytes)`, with its scratch allocated beforehand.
+template <class Run> contender cub_call(Run run, const char* name = "CUB") {
+  std::size_t bytes = 0;
+  require(run(nullptr, bytes));
+  const auto scratch = std::make_shared<sl::device_vector<char>>(bytes + 1, sl::uninitialized);
+  return {name, [=]() mutable { require(run(scratch->data(), bytes)); }};
+}
+
+} // namespace bench

@@ -1,0 +1,21 @@
+# Installs the headers, the libraries and the package that find_package(sluice) reads.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/sluice")
+
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/sluice" TYPE INCLUDE)
+install(TARGETS sluice_host EXPORT sluice-host)
+install(EXPORT sluice-host NAMESPACE sluice:: DESTINATION "${package_dir}")
+if(SLUICE_CUDA)
+  install(TARGETS sluice EXPORT sluice-cuda)
+  install(EXPORT sluice-cuda NAMESPACE sluice:: DESTINATION "${package_dir}")
+endif()
+if(SLUICE_OWNS_CCCL)
+  install(DIRECTORY "${SLUICE_CCCL_DIR}/" DESTINATION "${SLUICE_CCCL_INSTALL_DIR}")
+endif()
+
+configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/sluice-config.cmake.in" sluice-config.cmake
+  INSTALL_DESTINATION "${package_dir}")
+write_basic_package_version_file(sluice-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/sluice-config.cmake" "${PROJECT_BINARY_DIR}/sluice-config-version.cmake"
+  DESTINATION "${package_dir}")

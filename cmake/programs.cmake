@@ -1,0 +1,39 @@
+# Helpers for sluice's own targets.
+
+set(SLUICE_BUILDS host)
+if(SLUICE_CUDA)
+  list(APPEND SLUICE_BUILDS cuda)
+endif()
+
+# The exit code of a test that cannot run here, such as a GPU test with no GPU.
+set(SLUICE_SKIP_CODE 77)
+
+function(sluice_warnings target)
+  set(flags -Wall -Wextra $<$<BOOL:${SLUICE_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${flags}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;$<$<BOOL:${SLUICE_WERROR}>:--Werror=all-warnings>>")
+endfunction()
+
+# sluice_add_program(<target> <build> <sources>...) builds one set of sources for cuda, host or simulated.
+# A source's language is fixed for a whole folder, so the C++ compiler gets each .cu file through a wrapper.
+function(sluice_add_program target build)
+  add_executable(${target})
+  foreach(source IN LISTS ARGN)
+    if(source MATCHES "\\.cu$" AND NOT build STREQUAL "cuda")
+      set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/as_cpp/${source}.cpp")
+      file(CONFIGURE OUTPUT "${wrapper}" CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
+      set(source "${wrapper}")
+    endif()
+    target_sources(${target} PRIVATE "${source}")
+  endforeach()
+  if(build STREQUAL "cuda")
+    target_link_libraries(${target} PRIVATE sluice::sluice)
+  elseif(build STREQUAL "host")
+    target_link_libraries(${target} PRIVATE sluice::host)
+  else()
+    target_link_libraries(${target} PRIVATE sluice_simulated)
+  endif()
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  sluice_warnings(${target})
+endfunction()

@@ -1,0 +1,117 @@
+// The least or greatest element, and where it is.
+#pragma once
+
+#include <sluice/algorithms/reduction.hpp>
+#include <sluice/core/accumulator.hpp>
+#include <sluice/core/indexed.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class T>
+concept has_nan = std::floating_point<T> || short_float<T>;
+
+/// Whether `later` displaces `earlier`. A NaN beats every number, and the first of equals stays.
+template <bool Greatest, class T> SLUICE_FN bool displaces(const T& later, const T& earlier) {
+  if constexpr (short_float<T>) {
+    return displaces<Greatest>(static_cast<float>(later), static_cast<float>(earlier));
+  } else if constexpr (std::floating_point<T>) {
+    return !(Greatest ? later <= earlier : later >= earlier) && earlier == earlier; // NOLINT(misc-redundant-expression)
+  } else {
+    return Greatest ? earlier < later : later < earlier;
+  }
+}
+
+/// The result for no elements. Its value is `T{}`, or zero bytes if there is no such thing.
+template <class T> SLUICE_FN indexed<T> no_element() {
+  if constexpr (std::default_initializable<T>) {
+    return {-1, T{}};
+  } else {
+    alignas(T) const unsigned char zeros[sizeof(T)]{};
+    return {-1, *reinterpret_cast<const T*>(zeros)};
+  }
+}
+
+/// For a filtered view, where an element's index is how many survivors come before it.
+template <class T, bool Greatest> struct extreme_survivor_reducer {
+  struct state {
+    index_t survivors;
+    optional<indexed<T>> best;
+  };
+  using result = indexed<T>;
+  static constexpr bool commutative = false;
+
+  [[nodiscard]] SLUICE_DEVICE state lift(const optional<T>& element, index_t /*position*/) const {
+    return element ? state{1, result{0, *element}} : state{0, nullopt};
+  }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
+    if (b.best && (!a.best || displaces<Greatest>(b.best->value, a.best->value))) {
+      return {a.survivors + b.survivors, result{a.survivors + b.best->index, b.best->value}};
+    }
+    return {a.survivors + b.survivors, a.best};
+  }
+  [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t /*origin*/) const {
+    return total.best ? *total.best : empty();
+  }
+  [[nodiscard]] SLUICE_FN result empty() const { return no_element<T>(); }
+};
+
+template <class T, bool Greatest> struct extreme_reducer {
+  using state = indexed<T>;
+  using result = indexed<T>;
+  static constexpr bool commutative = true;
+
+  [[nodiscard]] SLUICE_DEVICE state lift(const T& element, index_t position) const { return {position, element}; }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
+    return pick(displaces<Greatest>(b.value, a.value), b, a);
+  }
+  [[nodiscard]] SLUICE_DEVICE state merge(const state& a, const state& b) const {
+    const bool b_first = b.index < a.index;
+    return (*this)(pick(b_first, b, a), pick(b_first, a, b));
+  }
+  [[nodiscard]] SLUICE_DEVICE result finish(const state& best, index_t origin) const {
+    return {best.index - origin, best.value};
+  }
+  [[nodiscard]] SLUICE_FN result empty() const { return no_element<T>(); }
+  [[nodiscard]] extreme_survivor_reducer<T, Greatest> over_gaps() const { return {}; }
+
+private:
+  /// Member by member, so that the choice is a select on registers and not on addresses.
+  SLUICE_DEVICE static state pick(bool first, const state& a, const state& b) {
+    return {first ? index_t{a.index} : index_t{b.index}, first ? T(a.value) : T(b.value)};
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+template <bool Greatest> struct arg_extreme_fn : reduction_definition<arg_extreme_fn<Greatest>> {
+  static constexpr const char* name = Greatest ? "argmax" : "argmin";
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
+
+  template <class V> static auto plan(V view) {
+    return plan_reduction(std::move(view), extreme_reducer<element_t<V>, Greatest>{});
+  }
+
+  template <class I> static auto on_host(I first, I last) {
+    using T = std::iter_value_t<I>;
+    const I best = std::min_element(first, last, displaces<Greatest, T>);
+    return best == last ? no_element<T>() : indexed<T>{std::distance(first, best), *best};
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>,
+                  "sluice: write sl::argmin(x) or sl::argmax(x); to compare by a key, transform x first");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `argmin(x)` and `argmax(x)` give an `indexed`: the first least or greatest element by `<`, or the first NaN.
+/// The index is -1 for no elements. After a filter it counts survivors. They make one pass.
+inline constexpr detail::algorithm<detail::arg_extreme_fn<false>> argmin{};
+inline constexpr detail::algorithm<detail::arg_extreme_fn<true>> argmax{};
+
+} // namespace SLUICE_NAMESPACE

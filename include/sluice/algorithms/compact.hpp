@@ -1,0 +1,46 @@
+// The elements that satisfy a predicate, in order.
+#pragma once
+
+#include <sluice/algorithms/into.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct compact_fn : filter_fn {
+  static constexpr const char* name = "compact";
+
+  template <class Call, device_range In, device_range Out, function_of<In> Keep>
+  static std::size_t run(const Call& running, In& in, Out& out, const Keep& keep) {
+    const auto survivors = view(in, keep);
+    return store_view(running, survivors, out);
+  }
+
+  template <class Call, class I, iterator_like O, function_object Keep>
+  static O iterate(const Call& running, I first, I last, O out, const Keep& keep) {
+    auto in = range_from(first, last - first);
+    auto to = range_from(out, last - first);
+    return out + static_cast<index_t>(run(running, in, to, keep));
+  }
+
+  template <class I, iterator_like O, class Keep> static O on_host(I first, I last, O out, Keep keep) {
+    return std::copy_if(first, last, out, keep);
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::compact(x, out, keep), (x, keep) or (keep), "
+                                  "with a function object that takes the elements");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `compact(x, out, keep)` writes the elements for which `keep` is true to the start of `out`, in order, and
+/// returns their count. It makes one pass, calls `keep` once for each element, and works in place.
+/// If they do not fit it fills `out` and throws `shape_error`. Without a destination it is `views::filter`.
+inline constexpr detail::algorithm<detail::compact_fn> compact{};
+
+/// The STL's name for `compact`.
+inline constexpr detail::algorithm<detail::compact_fn> copy_if{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,53 @@
+// How many elements satisfy a predicate.
+#pragma once
+
+#include <sluice/algorithms/reduce.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class Predicate> struct truth_of {
+  static constexpr bool wants_whole_element = true;
+  Predicate predicate;
+
+  template <class T> SLUICE_DEVICE bool operator()(const T& element) {
+    return static_cast<bool>(call_on(predicate, element));
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct count_if_fn : reduction_definition<count_if_fn> {
+  static constexpr const char* name = "count_if";
+  template <class... Args> static constexpr bool binds = one_function<Args...>;
+
+  template <class V, function_of<V> Predicate> static auto plan(V view, const Predicate& predicate) {
+    return plan_reduction(transform_view(std::move(view), truth_of<Predicate>{predicate}),
+                          fold_reducer<std::size_t, addition>{});
+  }
+
+  /// As in Thrust, the iterator form counts in the iterators' difference type.
+  template <class Call, class I, function_object Predicate>
+  static auto iterate(const Call& running, I first, I last, const Predicate& predicate) {
+    return static_cast<std::iter_difference_t<I>>(reduction_definition::iterate(running, first, last, predicate));
+  }
+
+  template <class I, class Predicate> static auto on_host(I first, I last, Predicate predicate) {
+    return std::count_if(first, last, predicate);
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>,
+                  "sluice: write sl::count_if(x, predicate), with a function object that takes the elements");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `count_if(x, predicate)` counts the elements for which `predicate` is true, in one pass.
+inline constexpr detail::algorithm<detail::count_if_fn> count_if{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,137 @@
+// All elements folded into one value.
+#pragma once
+
+#include <sluice/algorithms/reduction.hpp>
+#include <sluice/core/accumulator.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// Folds elements, converted to `Acc`, with `Op`, and puts `init` before them all.
+/// Without `UsesInit`, `init` is only the result of no elements.
+template <class Acc, class Op, bool UsesInit = true> struct fold_reducer {
+  using state = Acc;
+  using result = Acc;
+  static constexpr bool commutative = plain_addition<Op, Acc>;
+
+  Acc init;
+  mutable Op op;
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE Acc lift(const T& element, index_t /*position*/) const {
+    return convert<Acc>(element);
+  }
+  SLUICE_DEVICE Acc operator()(const Acc& a, const Acc& b) const { return static_cast<Acc>(op(a, b)); }
+  [[nodiscard]] SLUICE_DEVICE Acc merge(const Acc& a, const Acc& b) const { return (*this)(a, b); }
+  [[nodiscard]] SLUICE_DEVICE Acc finish(const Acc& total, index_t /*origin*/) const {
+    return UsesInit ? (*this)(init, total) : total;
+  }
+  [[nodiscard]] SLUICE_FN Acc empty() const { return init; }
+
+  /// In a sum a gap can count as zero, which saves a flag in every state.
+  struct zero_for_gaps;
+
+  [[nodiscard]] auto over_gaps() const {
+    if constexpr (commutative && UsesInit) {
+      return zero_for_gaps{*this};
+    } else {
+      return skipping_gaps<fold_reducer>{*this};
+    }
+  }
+};
+
+template <class Acc, class Op, bool UsesInit> struct fold_reducer<Acc, Op, UsesInit>::zero_for_gaps : fold_reducer {
+  template <class T> [[nodiscard]] SLUICE_DEVICE Acc lift(const optional<T>& element, index_t /*position*/) const {
+    // Negative zero is the float that changes no sum.
+    return element ? convert<Acc>(*element) : static_cast<Acc>(-0.0F);
+  }
+};
+
+template <class Op, class T>
+concept operator_on = function_object<Op> && std::invocable<Op&, const T&, const T&>;
+
+/// The same fold on the host. Runs of elements are folded first, so that float sums stay accurate.
+template <class Acc, class I, class Op> Acc fold_on_host(I first, I last, Acc total, Op op) {
+  const auto fold_run = [&](int length, auto next) {
+    Acc run = next();
+    while (--length > 0 && first != last) {
+      run = static_cast<Acc>(op(run, next()));
+    }
+    return run;
+  };
+  const auto element = [&] { return static_cast<Acc>(static_cast<std::iter_value_t<I>>(*first++)); };
+  while (first != last) {
+    total = static_cast<Acc>(op(total, fold_run(1024, [&] { return fold_run(256, element); })));
+  }
+  return total;
+}
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct sum_fn : reduction_definition<sum_fn> {
+  static constexpr const char* name = "sum";
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
+
+  template <class V> static auto plan(V view) {
+    return plan_reduction(std::move(view), fold_reducer<sum_t<element_t<V>>, addition>{});
+  }
+
+  template <class I> static auto on_host(I first, I last) {
+    return fold_on_host(first, last, sum_t<std::iter_value_t<I>>{}, addition{});
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>,
+                  "sluice: write sl::sum(x) or x | sl::sum; for an init or an operator, use sl::reduce");
+  }
+};
+
+struct reduce_fn : reduction_definition<reduce_fn> {
+  static constexpr const char* name = "reduce";
+  template <class Init = int, class Op = addition, class... Surplus>
+  static constexpr bool takes = function_object<Op> && sizeof...(Surplus) == 0;
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <class V> static auto plan(V view) { return sum_fn::plan(std::move(view)); }
+
+  template <class V, class Init, function_object Op = addition>
+    requires(!operator_on<Init, element_t<V>>) &&
+            std::invocable<Op&, const decltype(plain(std::declval<Init>()))&, const element_t<V>&>
+  static auto plan(V view, const Init& init, const Op& op = {}) {
+    using Acc = result_t<Op, decltype(plain(init)), element_t<V>>;
+    static_assert(operator_on<Op, Acc> && std::is_constructible_v<Acc, const element_t<V>&>,
+                  "sluice: a reduction's operator must combine two accumulators, and elements must convert to one; "
+                  "transform them first, as in x | sl::transform(f) | sl::reduce(init, op)");
+    return plan_reduction(std::move(view), fold_reducer<Acc, Op>{static_cast<Acc>(plain(init)), op});
+  }
+
+  template <class V, operator_on<element_t<V>> Op> static auto plan(V view, const Op& op) {
+    using Acc = result_t<Op, element_t<V>, element_t<V>>;
+    return plan_reduction(std::move(view), fold_reducer<Acc, Op, false>{Acc{}, op});
+  }
+
+  template <class I> static auto on_host(I first, I last) { return sum_fn::on_host(first, last); }
+
+  template <class I, class Init, class Op = addition> static auto on_host(I first, I last, Init init, Op op = {}) {
+    return fold_on_host(first, last, static_cast<result_t<Op, Init, std::iter_value_t<I>>>(init), op);
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::reduce(x, init, op), with an op that takes init and an element");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `reduce(x, init, op)` folds `init` and then the elements, in order, with an associative `op` (by default +).
+/// The accumulator has the type of `op(init, element)`. It makes one pass, and gives the same bits every time.
+/// `reduce(x, op)` has no init, and gives a value-initialised result for no elements. `reduce(x)` is `sum(x)`.
+inline constexpr detail::algorithm<detail::reduce_fn> reduce{};
+
+/// `sum(x)` adds the elements: signed integers and bool as `int64_t`, unsigned ones as `uint64_t`, half and
+/// bfloat16 as `float`, and anything else as it is.
+inline constexpr detail::algorithm<detail::sum_fn> sum{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,56 @@
+// Each element through a function.
+#pragma once
+
+#include <sluice/algorithms/into.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct transform_fn : transform_view_fn {
+  template <class Call, device_range In, device_range Out, function_of<In> F>
+  static std::size_t run(const Call& running, In& in, Out& out, const F& f) {
+    const auto results = view(in, f);
+    return store_view(running, results, out);
+  }
+
+  template <class Call, device_range A, device_range B, device_range Out, function_object F>
+  static std::size_t run(const Call& running, A& a, B& b, Out& out, const F& f) {
+    auto pairs = zip_views(name, as_sized_view(a), as_sized_view(b));
+    return run(running, pairs, out, f);
+  }
+
+  template <class Call, class I, iterator_like O, function_object F>
+  static O iterate(const Call& running, I first, I last, O out, const F& f) {
+    auto in = range_from(first, last - first);
+    auto to = range_from(out, last - first);
+    return out + static_cast<index_t>(run(running, in, to, f));
+  }
+
+  template <class Call, class I, iterator_like J, iterator_like O, function_object F>
+  static O iterate(const Call& running, I first, I last, J second, O out, const F& f) {
+    auto a = range_from(first, last - first);
+    auto b = range_from(second, last - first);
+    auto to = range_from(out, last - first);
+    return out + static_cast<index_t>(run(running, a, b, to, f));
+  }
+
+  template <class I, class... Rest>
+    requires(sizeof...(Rest) == 2 || sizeof...(Rest) == 3)
+  static auto on_host(I first, I last, Rest... rest) {
+    return std::transform(first, last, rest...);
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::transform(x, out, f), (x, y, out, f2), (x, f) or (f), "
+                                  "with a function object that takes the elements");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `transform(x, out, f)` writes `f(x[i])` to `out[i]`, and `transform(x, y, out, f)` writes `f(x[i], y[i])`.
+/// Both make one pass, return the count, and follow `into`'s rules. Without a destination it is `views::transform`.
+inline constexpr detail::algorithm<detail::transform_fn> transform{};
+
+} // namespace SLUICE_NAMESPACE

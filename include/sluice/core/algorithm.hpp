@@ -1,0 +1,192 @@
+// The adaptor that gives every algorithm its policy, pipe and iterator forms.
+//
+// An algorithm is a struct that derives from `definition` and provides what applies of:
+//   view(ranges..., args...)           the lazy form
+//   run(call, ranges..., args...)      the form that runs
+//   iterate(call, first, last, ...)    the form for device iterators
+//   on_host(first, last, ...)          the form for host iterators
+//   binds<Args...>                     whether these arguments make a closure
+//   misuse<Args...>()                  a static_assert that says what to write instead
+#pragma once
+
+#include <sluice/core/call.hpp>
+#include <sluice/core/closure.hpp>
+#include <sluice/core/iterators.hpp>
+
+#include <tuple>
+
+namespace SLUICE_NAMESPACE::detail {
+
+struct definition {
+  /// Whether the closure gives a view rather than running.
+  static constexpr bool lazy = false;
+
+  /// Whether one range alone makes a closure, as in `into(out)`.
+  static constexpr bool binds_a_range = false;
+
+  /// Whether host and device iterators may be mixed.
+  static constexpr bool crosses_sides = false;
+
+  /// What a closure keeps of an argument.
+  template <class Arg> static std::decay_t<Arg> hold(Arg&& arg) { return std::forward<Arg>(arg); }
+};
+
+template <class A, class... Args>
+concept has_view = requires(Args&&... args) { A::view(std::forward<Args>(args)...); };
+
+template <class A, class... Args>
+concept has_run = requires(Args&... args) { A::run(args...); };
+
+// Asking compiles the form, so only the form for the side that is `Wanted` is asked about.
+template <bool Wanted, class A, class... Args>
+concept has_iterate = Wanted && requires(Args&... args) { A::iterate(args...); };
+
+template <bool Wanted, class A, class... Args>
+concept has_on_host = Wanted && requires(Args&... args) { A::on_host(args...); };
+
+template <class Caller> void refuse_host_range() {
+  static_assert(never<Caller>, "sluice: this is a host range; copy it to the device first, "
+                               "as in sl::device_vector<T>(host_range)");
+}
+
+enum class form : std::uint8_t { range, iterator, closure };
+
+/// The first argument decides the form.
+template <class A, class First = void, class... Rest> consteval form form_of() {
+  if constexpr (std::is_void_v<First>) {
+    return form::closure;
+  } else if constexpr (std::is_array_v<std::remove_reference_t<First>> && (iterator_like<Rest> || ...)) {
+    return form::iterator; // An array that is meant to decay, as in f(a, a + n).
+  } else if constexpr (any_range<First>) {
+    return A::binds_a_range && (closure<Rest> && ...) ? form::closure : form::range;
+  } else {
+    return iterator_like<First> ? form::iterator : form::closure;
+  }
+}
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// Stores a device range and returns the count written. algorithms/into.hpp defines it.
+template <class Call, class From, class To> std::size_t store_view(const Call& running, From& from, To& to);
+
+/// Calls `work(call)` and returns its result once the device has finished.
+template <class Policy, class Work> auto run_to_completion(const char* name, Policy policy, Work work) {
+  const policy_call<Policy::wants_fallback> running(name, policy);
+  if constexpr (std::is_void_v<decltype(work(running))>) {
+    work(running);
+    running.wait();
+  } else {
+    auto result = work(running);
+    running.wait();
+    return result;
+  }
+}
+
+template <class A, class Policy, class... Args> auto call_on_ranges(Policy policy, Args&&... args) {
+  using Call = const policy_call<Policy::wants_fallback>;
+  if constexpr (has_view<A, Args...>) {
+    static_assert(!given_policy<Policy>, "sluice: a lazy step takes no policy; put it on the step that runs, "
+                                         "as in x | sl::transform(f) | sl::into(policy, out)");
+    return A::view(std::forward<Args>(args)...);
+  } else if constexpr (has_run<A, Call, Args...>) {
+    return run_to_completion(A::name, policy, [&](Call& running) { return A::run(running, args...); });
+  } else if constexpr (!A::crosses_sides && (host_range<Args> || ...)) {
+    refuse_host_range<A>();
+  } else {
+    A::template misuse<Args...>();
+  }
+}
+
+template <class A, class Policy, class... Args> auto call_on_iterators(Policy policy, Args... args) {
+  using Call = const policy_call<Policy::wants_fallback>;
+  constexpr bool host = (host_side_iterator<Args, Policy> || ...);
+  constexpr bool device = (device_side_iterator<Args> || ...);
+  if constexpr (host && device && A::crosses_sides) {
+    return run_to_completion(A::name, policy, [&](Call& running) { return A::cross(running, args...); });
+  } else if constexpr (host && device) {
+    static_assert(never<A>, "sluice: host and device iterators are mixed; sl::copy the host data to the device, "
+                            "or give a policy if a bare pointer is device memory");
+  } else if constexpr (has_on_host<host, A, Args...>) {
+    return A::on_host(args...);
+  } else if constexpr (has_iterate<!host, A, Call, Args...>) {
+    return run_to_completion(A::name, policy, [&](Call& running) { return A::iterate(running, args...); });
+  } else {
+    A::template misuse<Args...>();
+  }
+}
+
+/// An algorithm with its arguments.
+template <class A, class Policy, class... Args> struct [[nodiscard]] bound : callable_step<bound<A, Policy, Args...>> {
+  using definition_type = A;
+  static constexpr bool lazy = A::lazy;
+  static constexpr bool has_policy = given_policy<Policy>;
+
+  Policy own_policy;
+  std::tuple<Args...> arguments;
+
+  template <class Outer, class Input, class... Out> auto apply(Outer outer, Input&& input, Out&&... out) const {
+    const auto policy = one_policy(own_policy, outer);
+    const auto with_arguments = [&](const Args&... args) {
+      using Call = const policy_call<decltype(policy)::wants_fallback>;
+      if constexpr (lazy && sizeof...(Out) == 1 && !has_run<A, Call, Input, Out..., const Args...>) {
+        auto view = call_on_ranges<A>(no_policy{}, input, args...);
+        return run_to_completion(A::name, policy, [&](Call& running) { return store_view(running, view, out...); });
+      } else {
+        return call_on_ranges<A>(policy, std::forward<Input>(input), std::forward<Out>(out)..., args...);
+      }
+    };
+    return std::apply(with_arguments, arguments);
+  }
+};
+
+template <class A, class Policy, class... Args> auto bind_arguments(Policy policy, Args&&... args) {
+  if constexpr (!A::template binds<Args...>) {
+    A::template misuse<Args...>();
+  } else {
+    static_assert(!(A::lazy && given_policy<Policy>),
+                  "sluice: a lazy step takes no policy; put it on the step that runs, "
+                  "as in x | sl::transform(f) | sl::into(policy, out)");
+    return bound<A, Policy, decltype(A::hold(std::forward<Args>(args)))...>{
+        {}, policy, {A::hold(std::forward<Args>(args))...}};
+  }
+}
+
+template <class... Args> inline constexpr bool starts_with_policy = false;
+template <class First, class... Rest>
+inline constexpr bool starts_with_policy<First, Rest...> = execution_policy<First>;
+
+/// The type of each algorithm object. The object is itself a closure, so empty parentheses are optional.
+template <class A> struct algorithm {
+  using is_closure = void;
+  using definition_type = A;
+  static constexpr bool lazy = A::lazy;
+  static constexpr bool has_policy = false;
+  static constexpr std::tuple<> arguments{};
+
+  template <execution_policy Policy, class... Args> auto operator()(Policy policy, Args&&... args) const {
+    constexpr form chosen = form_of<A, Args...>();
+    if constexpr ((execution_policy<Args> || ...)) {
+      static_assert(never<A>, "sluice: give one policy, as the first argument");
+    } else if constexpr (chosen == form::range) {
+      return call_on_ranges<A>(policy, std::forward<Args>(args)...);
+    } else if constexpr (chosen == form::iterator) {
+      return call_on_iterators<A>(policy, std::forward<Args>(args)...);
+    } else {
+      return bind_arguments<A>(policy, std::forward<Args>(args)...);
+    }
+  }
+
+  template <class... Args>
+    requires(!starts_with_policy<Args...>)
+  auto operator()(Args&&... args) const {
+    return (*this)(no_policy{}, std::forward<Args>(args)...);
+  }
+
+  template <class Policy, class... Ranges> auto apply(Policy policy, Ranges&&... ranges) const {
+    return (*this)().apply(policy, std::forward<Ranges>(ranges)...);
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,0 +1,74 @@
+// Closures: algorithms that wait for their input, and `|`, which feeds and composes them.
+#pragma once
+
+#include <sluice/core/concepts.hpp>
+#include <sluice/core/error.hpp>
+#include <sluice/core/policy.hpp>
+
+#include <utility>
+
+namespace SLUICE_NAMESPACE {
+
+/// An algorithm with every argument but its input: `sl::sum`, `sl::transform(f)`, or `c | d` of two closures.
+template <class C>
+concept closure = requires { typename std::remove_cvref_t<C>::is_closure; };
+
+namespace detail {
+
+template <class R>
+concept any_range = device_range<R> || host_range<R>;
+
+/// Whichever of two policies was given.
+template <class First, class Second> constexpr auto one_policy(First first, Second second) {
+  static_assert(!(given_policy<First> && given_policy<Second>),
+                "sluice: this step has a policy already; give each step one policy, in one place");
+  if constexpr (given_policy<First>) {
+    return first;
+  } else {
+    return second;
+  }
+}
+
+/// Makes a step callable. The step provides `lazy` and `apply(policy, input, destination...)`.
+template <class Step> struct callable_step {
+  using is_closure = void;
+
+  template <any_range Input, any_range... Out> auto operator()(Input&& input, Out&&... out) const {
+    return (*this)(no_policy{}, std::forward<Input>(input), std::forward<Out>(out)...);
+  }
+
+  template <execution_policy Policy, any_range Input, any_range... Out>
+  auto operator()(Policy policy, Input&& input, Out&&... out) const {
+    return static_cast<const Step&>(*this).apply(policy, std::forward<Input>(input), std::forward<Out>(out)...);
+  }
+};
+
+template <class First, class Second> struct [[nodiscard]] composed : callable_step<composed<First, Second>> {
+  static constexpr bool lazy = First::lazy && Second::lazy;
+  static constexpr bool has_policy = First::has_policy || Second::has_policy;
+
+  First first;
+  Second second;
+
+  /// The policy goes to each step that runs.
+  template <class Policy, class Input, class... Out> auto apply(Policy policy, Input&& input, Out&&... out) const {
+    if constexpr (First::lazy) {
+      return second.apply(policy, first.apply(no_policy{}, std::forward<Input>(input)), out...);
+    } else if constexpr (Second::lazy && sizeof...(Out) == 0) {
+      return second.apply(no_policy{}, first.apply(policy, std::forward<Input>(input)));
+    } else {
+      return second.apply(policy, first.apply(policy, std::forward<Input>(input)), out...);
+    }
+  }
+};
+
+template <closure First, closure Second> auto operator|(First first, Second second) {
+  return composed<First, Second>{{}, std::move(first), std::move(second)};
+}
+
+template <any_range Input, closure Step> auto operator|(Input&& input, const Step& step) {
+  return step.apply(no_policy{}, std::forward<Input>(input));
+}
+
+} // namespace detail
+} // namespace SLUICE_NAMESPACE

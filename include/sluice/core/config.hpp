@@ -1,0 +1,61 @@
+// Which build this is, and the macros that let one source compile for each.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Marks a function or lambda that an algorithm will call.
+#ifdef __CUDACC__
+#define SLUICE_FN __host__ __device__
+#else
+#define SLUICE_FN
+#endif
+
+// In a target that links both builds, nvcc's files get the CUDA build and the others the host build.
+#if defined(SLUICE_HOST) && defined(SLUICE_CUDA) && defined(__CUDACC__)
+#undef SLUICE_HOST
+#endif
+
+// Each build has its own inline namespace, so that the two can share a program.
+#ifdef SLUICE_HOST
+#define SLUICE_NAMESPACE sluice::inline host_build
+#else
+#define SLUICE_NAMESPACE sluice::inline cuda_build
+#endif
+
+#if defined(__CUDACC__) && !defined(SLUICE_HOST)
+#define SLUICE_COMPILES_FOR_GPU 1
+#else
+#define SLUICE_COMPILES_FOR_GPU 0
+#endif
+
+#ifndef SLUICE_HAS_KERNELS
+#define SLUICE_HAS_KERNELS SLUICE_COMPILES_FOR_GPU
+#endif
+
+// Users' functions are called from SLUICE_DEVICE code only. There a host-only function is a compile
+// error, where in __host__ __device__ code it would be a warning and an empty kernel.
+#if SLUICE_COMPILES_FOR_GPU
+#define SLUICE_DEVICE __device__ __forceinline__
+#define SLUICE_UNROLL _Pragma("unroll")
+#else
+#define SLUICE_DEVICE inline
+#define SLUICE_UNROLL
+#endif
+
+// Code that launches work is named after the architectures it is compiled for. Otherwise the linker
+// would merge it across libraries built for different GPUs.
+#define SLUICE_PASTE_ARCHS(a, b, c, d, e, f, g, h, i, j, k, l, ...) sm_##a##b##c##d##e##f##g##h##i##j##k##l
+#define SLUICE_NAME_ARCHS(...) SLUICE_PASTE_ARCHS(__VA_ARGS__, , , , , , , , , , , , )
+#ifdef __CUDA_ARCH_LIST__
+#define SLUICE_LAUNCH_NAMESPACE SLUICE_NAMESPACE::detail::inline SLUICE_NAME_ARCHS(__CUDA_ARCH_LIST__)
+#else
+#define SLUICE_LAUNCH_NAMESPACE SLUICE_NAMESPACE::detail::inline no_gpu_code
+#endif
+
+namespace sluice {
+
+/// The type of an index. Sizes and counts are `std::size_t`.
+using index_t = std::int64_t;
+
+} // namespace sluice

@@ -1,0 +1,42 @@
+// Division by a number that is fixed for a whole launch.
+#pragma once
+
+#include <sluice/core/shape.hpp>
+
+#include <bit>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// Divides with one wide multiplication, where a GPU's 64-bit division takes about a hundred instructions.
+/// Exact for every non-negative `index_t`.
+class divider {
+  __extension__ using wide = unsigned __int128;
+
+public:
+  /// A divisor of 0 is allowed, as the extent of a range that has no elements to divide.
+  explicit divider(index_t divisor = 1)
+      : divisor_(divisor > 0 ? divisor : 1),
+        shift_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(divisor_ - 1)))),
+        reciprocal_(static_cast<std::uint64_t>((((wide{1} << (63 + shift_)) - 1) / static_cast<wide>(divisor_)) + 1)) {}
+
+  [[nodiscard]] SLUICE_FN index_t divisor() const { return divisor_; }
+
+  /// The quotient as the row and the remainder as the column.
+  [[nodiscard]] SLUICE_FN cell split(index_t n) const {
+    const std::uint64_t doubled = static_cast<std::uint64_t>(n) * 2;
+#ifdef __CUDA_ARCH__
+    const std::uint64_t high = __umul64hi(reciprocal_, doubled);
+#else
+    const auto high = static_cast<std::uint64_t>((wide{reciprocal_} * doubled) >> 64U);
+#endif
+    const auto quotient = static_cast<index_t>(high >> shift_);
+    return {quotient, n - (quotient * divisor_)};
+  }
+
+private:
+  index_t divisor_;
+  int shift_;
+  std::uint64_t reciprocal_;
+};
+
+} // namespace SLUICE_NAMESPACE::detail

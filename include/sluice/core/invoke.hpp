@@ -1,0 +1,111 @@
+// How users' functions are called and their results converted.
+#pragma once
+
+#include <sluice/core/error.hpp>
+
+#include <cuda/std/tuple>
+#include <cuda/std/utility>
+
+#include <type_traits>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class T> inline constexpr bool is_tuple = false;
+template <class... Ts> inline constexpr bool is_tuple<cuda::std::tuple<Ts...>> = true;
+template <class A, class B> inline constexpr bool is_tuple<cuda::std::pair<A, B>> = true;
+
+template <class T> using members_of = std::make_index_sequence<cuda::std::tuple_size_v<std::remove_cvref_t<T>>>;
+
+template <class F, class Tuple, class Members = members_of<Tuple>> struct result_of_members;
+template <class F, class Tuple, std::size_t... I>
+struct result_of_members<F, Tuple, std::index_sequence<I...>>
+    : std::invoke_result<F&, decltype(cuda::std::get<I>(std::declval<Tuple>()))...> {};
+
+/// Wrappers of ours that want an element whole, to pass it on to a user's function.
+template <class F>
+concept wants_whole_element = F::wants_whole_element;
+
+/// A function over tuples may take the members. That is tried first, and the tuple only if it fails.
+template <class F, class Arg>
+concept takes_members = !wants_whole_element<F> && is_tuple<std::remove_cvref_t<Arg>> &&
+                        requires { typename result_of_members<F, Arg>::type; };
+
+template <class F, class Arg>
+concept takes_element = takes_members<F, Arg> || std::is_invocable_v<F&, Arg>;
+
+template <class F, class Tuple, std::size_t... I>
+SLUICE_DEVICE decltype(auto) call_on_members(F& f, Tuple&& tuple, std::index_sequence<I...> /*members*/) {
+  return f(cuda::std::get<I>(static_cast<Tuple&&>(tuple))...);
+}
+
+/// Calls `f` directly: through `invoke`, nvcc would accept a host-only function and emit an empty kernel.
+template <class F, class Arg> SLUICE_DEVICE decltype(auto) call_on(F& f, Arg&& element) {
+  if constexpr (takes_members<F, Arg>) {
+    return call_on_members(f, static_cast<Arg&&>(element), members_of<Arg>{});
+  } else {
+    return f(static_cast<Arg&&>(element));
+  }
+}
+
+/// The host compiler takes a `__device__` lambda with no stated return type to return `int`.
+template <class F> struct with_known_result {
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+  static_assert(!__nv_is_extended_device_lambda_closure_type(F) ||
+                    __nv_is_extended_device_lambda_with_preserved_return_type(F),
+                "sluice: write the lambda as [] SLUICE_FN (...), or state its return type: [] __device__ (...) -> T");
+#endif
+  using type = F;
+};
+
+/// What `f(args...)` gives, as a value.
+template <class F, class... Args>
+using result_t = std::remove_cvref_t<std::invoke_result_t<typename with_known_result<F>::type&, const Args&...>>;
+
+/// What `call_on(f, element)` gives, as a value.
+template <class F, class T> struct element_result {
+  using type = result_t<F, T>;
+};
+template <class F, class T>
+  requires takes_members<typename with_known_result<F>::type, const T&>
+struct element_result<F, T> {
+  using type = std::remove_cvref_t<typename result_of_members<F, const T&>::type>;
+};
+
+template <class To, class From> SLUICE_DEVICE To convert(const From& from);
+
+template <class To, class From, std::size_t... I>
+SLUICE_DEVICE To convert_members(const From& from, std::index_sequence<I...> /*members*/) {
+  return To(convert<cuda::std::tuple_element_t<I, To>>(cuda::std::get<I>(from))...);
+}
+
+/// `static_cast`, member by member for tuples.
+template <class To, class From> SLUICE_DEVICE To convert(const From& from) {
+  if constexpr (is_tuple<To> && is_tuple<From> && !std::is_same_v<To, From>) {
+    static_assert(cuda::std::tuple_size_v<To> == cuda::std::tuple_size_v<From>,
+                  "sluice: the tuples written and the destination differ in their number of members");
+    return convert_members<To>(from, members_of<To>{});
+  } else {
+    return static_cast<To>(from);
+  }
+}
+
+template <class Reference, class From> SLUICE_DEVICE void assign(Reference&& to, const From& from);
+
+template <class Tuple, class From, std::size_t... I>
+SLUICE_DEVICE void assign_members(Tuple&& to, const From& from, std::index_sequence<I...> /*members*/) {
+  (assign(cuda::std::get<I>(static_cast<Tuple&&>(to)), cuda::std::get<I>(from)), ...);
+}
+
+/// Writes through a real reference, a tuple of references or a proxy.
+template <class Reference, class From> SLUICE_DEVICE void assign(Reference&& to, const From& from) {
+  if constexpr (std::is_lvalue_reference_v<Reference> && std::is_copy_constructible_v<std::remove_cvref_t<Reference>> &&
+                (is_tuple<From> || std::is_constructible_v<std::remove_cvref_t<Reference>, const From&>)) {
+    to = convert<std::remove_cvref_t<Reference>>(from);
+  } else if constexpr (is_tuple<Reference>) {
+    assign_members(static_cast<Reference&&>(to), from, members_of<Reference>{});
+  } else {
+    to = from;
+  }
+}
+
+} // namespace SLUICE_NAMESPACE::detail

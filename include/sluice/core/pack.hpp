@@ -1,0 +1,83 @@
+// A few adjacent elements held by one thread.
+#pragma once
+
+#include <sluice/core/config.hpp>
+
+#include <cstring>
+#include <new>
+#include <type_traits>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// Room for a trivially copied `T` that may be left unset. `T` needs no default constructor or assignment.
+template <class T> union slot {
+  SLUICE_FN slot() {} // NOLINT(*-use-equals-default): "= default" would be deleted for some T
+  slot(const slot&) = default;
+  SLUICE_DEVICE slot& operator=(const slot& other) { return *::new (this) slot(other); } // NOLINT(*-self-assignment)
+  SLUICE_DEVICE void set(const T& to) { ::new (static_cast<void*>(&value)) T(to); }
+
+  T value;
+};
+
+/// Assigns, or where `T` has no assignment, constructs anew.
+template <class T> SLUICE_DEVICE void replace(T& old, const T& value) {
+  if constexpr (std::is_copy_assignable_v<T>) {
+    old = value;
+  } else {
+    ::new (static_cast<void*>(&old)) T(value);
+  }
+}
+
+/// The `To` made of the first bytes of `from`.
+template <class To, class From> SLUICE_DEVICE To from_bytes(const From& from) {
+  slot<To> to;
+  std::memcpy(static_cast<void*>(&to), &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+  return to.value;
+}
+
+/// Registers as the hardware sees them.
+template <int Count> struct words {
+  std::uint32_t at[Count];
+};
+
+template <class T> using words_of = words<(sizeof(T) + 3) / 4>;
+
+/// `N` elements, some of which may be unset. Index it with constants, so that it stays in registers.
+template <class T, int N> struct pack {
+  slot<T> slots[N];
+
+  SLUICE_DEVICE const T& operator[](int k) const { return slots[k].value; }
+  SLUICE_DEVICE void set(int k, const T& value) { slots[k].set(value); }
+};
+
+/// Bytes and half-words stay four or two to a register until they are read. Otherwise the compiler
+/// unpacks them as soon as they are loaded, and waits for each load before it starts the next.
+/// Each element is set at most once.
+template <class T, int N>
+  requires(sizeof(T) <= 2 && sizeof(T) * N >= 4)
+struct pack<T, N> {
+  using bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
+  static constexpr int per_word = 4 / sizeof(T);
+
+  words<N / per_word> packed{};
+
+  SLUICE_DEVICE T operator[](int k) const {
+    return from_bytes<T>(static_cast<bits>(packed.at[k / per_word] >> shift(k)));
+  }
+  SLUICE_DEVICE void set(int k, const T& value) {
+    packed.at[k / per_word] |= static_cast<std::uint32_t>(from_bytes<bits>(value)) << shift(k);
+  }
+
+private:
+  SLUICE_DEVICE static int shift(int k) { return (k % per_word) * (32 / per_word); }
+};
+
+/// The widest access, of at most 16 bytes, that divides `bytes`.
+constexpr int widest_access(std::size_t bytes) { return bytes % 16 == 0 ? 16 : static_cast<int>(bytes & (~bytes + 1)); }
+
+/// The fewest `T`s that fill whole 16-byte loads, or one where that would take over 64 bytes.
+template <class T>
+inline constexpr int pack_size_of =
+    sizeof(T) * (16 / widest_access(sizeof(T))) <= 64 ? 16 / widest_access(sizeof(T)) : 1;
+
+} // namespace SLUICE_NAMESPACE::detail

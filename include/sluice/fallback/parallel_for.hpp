@@ -1,0 +1,111 @@
+// The one way into Thrust. The rest of the fallback is tasks run by it, because Thrust's own reduce, scans
+// and copy_if reorder operands, evaluate elements twice or lose float precision.
+#pragma once
+
+#include <sluice/core/back_end.hpp>
+#include <sluice/core/divider.hpp>
+
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#if SLUICE_COMPILES_FOR_GPU
+#include <thrust/system/cuda/execution_policy.h>
+#include <thrust/system_error.h>
+#elif defined(SLUICE_HOST)
+#include <thrust/system/omp/execution_policy.h>
+
+#include <exception>
+#else
+#error                                                                                                                 \
+    "sluice: compile a file that calls algorithms with nvcc, or link sluice::host; a plain C++ file can include <sluice/memory.hpp>"
+#endif
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// How many adjacent elements one task takes.
+struct task_length {
+  /// A GPU thread takes one, so that a warp reads side by side. A core takes enough to vectorise.
+  static constexpr index_t map = SLUICE_COMPILES_FOR_GPU ? 1 : 8192;
+
+  /// Long enough that the tasks' totals are under 1% of the input, short enough that float sums stay accurate.
+  static constexpr index_t fold = 256;
+};
+
+#if SLUICE_COMPILES_FOR_GPU
+
+/// Calls `task(i)` for each i below `count`, in any order.
+template <class Task> void parallel_for(by_thrust by, index_t count, const Task& task) {
+  cudaGetLastError(); // Thrust would take someone else's old error for its own.
+  cudaError_t status = cudaSuccess;
+  try {
+    thrust::for_each_n(thrust::cuda::par_nosync.on(by.running.stream()), thrust::counting_iterator<index_t>(0), count,
+                       task);
+  } catch (const thrust::system_error& failure) {
+    status = static_cast<cudaError_t>(failure.code().value());
+  }
+  by.running.queued(status, "launch through Thrust");
+}
+
+#else
+
+/// Calls `task(i)` for each i below `count`, in any order. The first exception is passed on.
+template <class Task> void parallel_for(by_thrust by, index_t count, const Task& task) {
+  const index_t shares = std::min<index_t>(count, by.running.multiprocessors());
+  std::exception_ptr failure;
+  const auto run_share = [&](index_t share) {
+    try {
+      const Task mine = task; // A user's function may change its own members.
+      const index_t length = ceil_div(count, shares);
+      for (index_t i = share * length; i < std::min(count, (share + 1) * length); ++i) {
+        mine(i);
+      }
+    } catch (...) {
+#pragma omp critical(sluice_failure)
+      failure = failure ? failure : std::current_exception();
+    }
+  };
+  if (shares == 1) {
+    run_share(0);
+  } else {
+    thrust::for_each_n(thrust::omp::par, thrust::counting_iterator<index_t>(0), shares, run_share);
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
+#endif
+
+/// Cuts each row of a matrix into pieces of at most `length` elements, one for each task.
+class row_pieces {
+public:
+  struct piece {
+    cell at;
+    index_t count;
+    index_t number; ///< Within its row.
+  };
+
+  /// With `down_first`, neighbouring tasks take neighbouring rows, which suits column-major memory.
+  row_pieces(shape extent, index_t length, bool down_first)
+      : extent_(extent), length_(length), per_row_(ceil_div(extent.cols, length)), down_first_(down_first),
+        minor_(down_first ? extent.rows : per_row_) {}
+
+  [[nodiscard]] index_t per_row() const { return per_row_; }
+  [[nodiscard]] index_t count() const { return extent_.rows * per_row_; }
+
+  SLUICE_DEVICE piece operator[](index_t task) const {
+    const cell split = minor_.split(task);
+    const index_t number = down_first_ ? split.row : split.col;
+    const index_t left = extent_.cols - (number * length_);
+    return {{down_first_ ? split.col : split.row, number * length_}, left < length_ ? left : length_, number};
+  }
+
+private:
+  shape extent_;
+  index_t length_;
+  index_t per_row_;
+  bool down_first_;
+  divider minor_;
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,0 +1,83 @@
+// Cuts a view into packs, and turns fetched packs into values.
+#pragma once
+
+#include <sluice/core/divider.hpp>
+#include <sluice/kernels/warp/lanes.hpp>
+#include <sluice/views/protocol.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// The pack size that gives each of these views loads or stores of at most 16 bytes.
+template <class... Views> inline constexpr int common_pack_size = std::min({Views::traits.pack_size...});
+
+/// Evaluates the first `count` of a pack's elements, as `To`s.
+template <class To, int N, class View, class Fetched>
+SLUICE_DEVICE pack<To, N> evaluate_pack(const View& view, const Fetched& fetched, int count) {
+  pack<To, N> values;
+  SLUICE_UNROLL
+  for (int k = 0; k < N; ++k) {
+    if (k < count) {
+      values.set(k, convert<To>(view.evaluate(fetched[k])));
+    }
+  }
+  return values;
+}
+
+template <class Position> struct pack_place {
+  Position at;
+  int count; ///< Zero for a pack past the end.
+};
+
+/// Pack `p` of the positions `first` to `last`, when packs are cut at `origin` and every N after it.
+template <int N> SLUICE_DEVICE pack_place<index_t> cut_pack(index_t p, index_t origin, index_t first, index_t last) {
+  const index_t start = origin + (p * N);
+  const int skipped = share_of(first - start, N);
+  const int count = share_of(last - start, N) - skipped;
+  return {start + skipped, count > 0 ? count : 0};
+}
+
+/// Numbers the packs of a view row by row. The first pack of a row may be cut short, so that the rest
+/// are aligned in one chosen piece of memory. Only work whose result ignores the cuts may choose one.
+template <int N, class Extent> class pack_walk {
+  static constexpr bool is_grid = std::same_as<Extent, shape>;
+
+public:
+  /// With `rows_adjoin`, all rows are walked as one.
+  pack_walk(Extent extent, bool rows_adjoin, const region& aligned_in = {}) : cols_(count_of(extent)) {
+    if constexpr (is_grid) {
+      if (!rows_adjoin) {
+        rows_ = extent.rows;
+        cols_ = extent.cols;
+      }
+    }
+    if (aligned_in.element_bytes > 0 && aligned_in.in_order && (is_grid || aligned_in.rows == 1)) {
+      const auto address = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(aligned_in.start));
+      const index_t row_step = aligned_in.rows == 1 ? cols_ : aligned_in.pitch / aligned_in.element_bytes;
+      lead_ = static_cast<int>((address / aligned_in.element_bytes) % N);
+      lead_step_ = rows_ > 1 ? static_cast<int>(row_step % N) : 0;
+    }
+    packs_per_row_ = divider(ceil_div(cols_ + (lead_step_ == 0 ? lead_ : N - 1), N));
+  }
+
+  [[nodiscard]] index_t packs() const { return rows_ * packs_per_row_.divisor(); }
+
+  [[nodiscard]] SLUICE_DEVICE pack_place<position_in<Extent>> locate(index_t p) const {
+    if constexpr (is_grid) {
+      const cell place = packs_per_row_.split(p);
+      const int lead = (lead_ + (static_cast<int>(place.row & (N - 1)) * lead_step_)) & (N - 1);
+      const pack_place<index_t> in_row = cut_pack<N>(place.col, -lead, 0, cols_);
+      return {{place.row, in_row.at}, place.row < rows_ ? in_row.count : 0};
+    } else {
+      return cut_pack<N>(p, -lead_, 0, cols_);
+    }
+  }
+
+private:
+  index_t rows_ = 1;
+  index_t cols_;
+  divider packs_per_row_;
+  int lead_ = 0;      // How many elements the first row's first pack lacks,
+  int lead_step_ = 0; // and how many more each next row's does, modulo N.
+};
+
+} // namespace SLUICE_NAMESPACE::detail

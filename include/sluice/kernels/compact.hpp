@@ -1,0 +1,158 @@
+// Stores the survivors of a filtered view, in order and in one pass.
+#pragma once
+
+#include <sluice/kernels/block/look_back.hpp>
+#include <sluice/kernels/block/packs.hpp>
+#include <sluice/kernels/block/read_ahead.hpp>
+#include <sluice/kernels/warp/rank.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+// Each warp packs the survivors of its part of a tile into shared memory, ranking them by ballots. The block
+// then learns how many survived before its tile, and each warp writes its survivors out side by side.
+template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
+  using T = typename Out::value_type;
+  using chain_type = look_back<index_t, Tuning::threads>;
+  static constexpr int warps = Tuning::threads / warp_size;
+  static constexpr int pack_size =
+      std::min(In::traits.pack_size, sizeof(T) <= 16 ? static_cast<int>(std::bit_floor(16 / sizeof(T))) : 1);
+
+  /// Values over 16 bytes get fewer packs, so that the tile takes the same room.
+  static constexpr int packs = std::max(1, Tuning::packs * 16 / std::max(16, static_cast<int>(sizeof(T))));
+  static constexpr int batch = warp_size * pack_size * packs;
+  static constexpr int warp_share = batch * Tuning::batches;
+  static constexpr int tile_size = warp_share * warps;
+
+  struct shared {
+    slot<T> survivors[warps][warp_share];
+    int counts[warps];
+    typename chain_type::shared chain;
+  };
+
+  In in;
+  Out out;
+  chain_type chain;
+  read_ahead ahead;
+  bool in_place; ///< Then a tile may write only after the tiles before it have read.
+  index_t* total_count;
+
+  SLUICE_DEVICE void operator()(shared& memory) const {
+    ahead.request(simt::block_index() * tile_size, tile_size);
+    const index_t tile = chain.take_ticket(memory.chain);
+    const index_t first = (tile * tile_size) + (warp_index() * warp_share);
+    slot<T>* survivors = memory.survivors[warp_index()];
+
+    int kept = 0;
+    const int length = share_of(in.extent() - first, warp_share);
+    int done = 0;
+    for (; done + batch <= length; done += batch) {
+      kept += sift(first + done, std::integral_constant<int, batch>{}, survivors + kept);
+    }
+    if (done < length) {
+      kept += sift(first + done, length - done, survivors + kept);
+    }
+    if (lane_index() == 0) {
+      memory.counts[warp_index()] = kept;
+    }
+    simt::barrier();
+
+    int before_warp = 0;
+    int in_tile = 0;
+    SLUICE_UNROLL
+    for (int w = 0; w < warps; ++w) {
+      before_warp += w < warp_index() ? memory.counts[w] : 0;
+      in_tile += memory.counts[w];
+    }
+    const partial<index_t> earlier = chain.fold_before(
+        memory.chain, 0, static_cast<int>(tile), in_tile, [](index_t a, index_t b) { return a + b; }, in_place);
+    const index_t before_tile = earlier.any ? *earlier : 0;
+
+    write(survivors, kept, before_tile + before_warp);
+    if (tile + 1 == simt::block_count() && simt::thread_index() == 0) {
+      *total_count = before_tile + in_tile;
+    }
+  }
+
+  /// Packs the survivors of `count` elements at `to`, and returns their number.
+  /// A `Count` that is a constant means a full batch, with no bounds to test.
+  template <class Count> SLUICE_DEVICE int sift(index_t first, Count count, slot<T>* to) const {
+    const auto offset = [](int p) { return ((p * warp_size) + lane_index()) * pack_size; };
+    const auto held = [&](int p) {
+      return std::is_class_v<Count> ? pack_size : share_of(count - offset(p), pack_size);
+    };
+
+    decltype(in.template fetch<pack_size>(first, 1)) fetched[packs];
+    SLUICE_UNROLL
+    for (int p = 0; p < packs; ++p) {
+      if (held(p) > 0) {
+        fetched[p] = in.template fetch<pack_size>(first + offset(p), held(p));
+      }
+    }
+
+    int kept = 0;
+    SLUICE_UNROLL
+    for (int p = 0; p < packs; ++p) {
+      partial<T> values[pack_size];
+      int mine = 0;
+      SLUICE_UNROLL
+      for (int k = 0; k < pack_size; ++k) {
+        if (k < held(p)) {
+          if (const auto element = in.evaluate(fetched[p][k])) {
+            values[k].held.set(convert<T>(*element));
+            values[k].any = true;
+            ++mine;
+          }
+        }
+      }
+      const warp_rank rank = rank_in_warp<pack_size>(mine);
+      slot<T>* next = to + kept + rank.before;
+      SLUICE_UNROLL
+      for (int k = 0; k < pack_size; ++k) {
+        if (values[k].any) {
+          *next++ = values[k].held;
+        }
+      }
+      kept += rank.total;
+    }
+    return kept;
+  }
+
+  /// Writes `count` survivors from `out[first]` on, and drops those that `out` has no room for.
+  /// A lane writes at least a word, and the warp starts on a 128-byte line of an aligned destination.
+  SLUICE_DEVICE void write(const slot<T>* survivors, int count, index_t first) const {
+    constexpr int unit = std::min(Out::traits.pack_size, sizeof(T) <= 2 ? static_cast<int>(4 / sizeof(T)) : 1);
+    const int room = share_of(out.extent() - first, count);
+    const int lead = static_cast<int>(first & ((warp_size * unit) - 1));
+    for (int start = (lane_index() * unit) - lead; start < room; start += warp_size * unit) {
+      if (start >= 0 && start + unit <= room) {
+        pack<T, unit> values;
+        SLUICE_UNROLL
+        for (int k = 0; k < unit; ++k) {
+          values.set(k, survivors[start + k].value);
+        }
+        out.store(first + start, values, unit);
+      } else if constexpr (unit > 1) {
+        for (int i = start < 0 ? 0 : start; i < start + unit && i < room; ++i) {
+          assign(out.element(first + i), survivors[i].value);
+        }
+      }
+    }
+  }
+};
+
+/// Returns how many elements of a view that is not empty survive, even if `out` holds fewer.
+template <class Tuning = compact_tuning, class In, class Out>
+index_t run_compact(by_kernels by, const In& in, const Out& out, bool in_place) {
+  using kernel = compact_kernel<In, Out, Tuning>;
+  const index_t tiles = ceil_div(in.extent(), kernel::tile_size);
+  auto* count = static_cast<index_t*>(by.running.borrow_workspace().result);
+  buffer<std::uint64_t> chain_storage;
+  const typename kernel::chain_type chain(by.running, chain_storage, 1, tiles);
+  launch(by.running, in.extent(), tiles,
+         kernel{{}, in, out, chain, read_ahead(in, Tuning::read_ahead_bytes), in_place, count});
+  chain_storage = {};
+  by.running.wait();
+  return *count;
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

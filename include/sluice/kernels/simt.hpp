@@ -1,0 +1,129 @@
+// All that the kernels ask of the hardware. The tests put a CPU implementation of this header first on
+// the include path, and run the same kernels on it.
+#pragma once
+
+#include <sluice/core/call.hpp>
+#include <sluice/core/pack.hpp>
+#include <sluice/core/shape.hpp>
+
+#include <cuda_runtime.h>
+
+namespace SLUICE_NAMESPACE::detail::simt {
+
+SLUICE_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+SLUICE_DEVICE index_t block_index() { return blockIdx.x; }
+SLUICE_DEVICE index_t block_count() { return gridDim.x; }
+
+// Every lane of the warp must reach each of these three.
+SLUICE_DEVICE unsigned ballot(bool vote) { return __ballot_sync(~0U, static_cast<int>(vote)); }
+SLUICE_DEVICE std::uint32_t shuffle_word(std::uint32_t word, int from_lane) {
+  return __shfl_sync(~0U, word, from_lane);
+}
+SLUICE_DEVICE void warp_barrier() { __syncwarp(); }
+
+/// Every thread of the block must reach it.
+SLUICE_DEVICE void barrier() { __syncthreads(); }
+
+SLUICE_DEVICE int popcount(unsigned bits) { return __popc(bits); }
+
+/// Orders this thread's memory accesses as every other block sees them.
+SLUICE_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+SLUICE_DEVICE unsigned atomic_add(unsigned* counter, unsigned amount) { return atomicAdd(counter, amount); }
+SLUICE_DEVICE void atomic_or(unsigned* word, unsigned bits) { atomicOr(word, bits); }
+
+SLUICE_DEVICE std::uint64_t atomic_load(const std::uint64_t* word) {
+  std::uint64_t value; // NOLINT(*-init-variables): the load writes it
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  return value;
+}
+
+SLUICE_DEVICE void atomic_store(std::uint64_t* word, std::uint64_t value) { // NOLINT(*-non-const-parameter)
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+}
+
+/// Call it between polls of memory that another block will write.
+SLUICE_DEVICE void pause() { __nanosleep(100); }
+
+/// One load of 1, 2 or 4 words from global memory aligned to that size. In assembly, so that the
+/// compiler neither narrows it nor sinks it to its first use.
+template <int Count> SLUICE_DEVICE words<Count> load(const void* from) {
+  words<Count> w; // NOLINT(*-member-init): the load writes it
+  if constexpr (Count == 4) {
+    asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(w.at[0]), "=r"(w.at[1]), "=r"(w.at[2]), "=r"(w.at[3])
+                 : "l"(from));
+  } else if constexpr (Count == 2) {
+    asm volatile("ld.global.v2.u32 {%0, %1}, [%2];" : "=r"(w.at[0]), "=r"(w.at[1]) : "l"(from));
+  } else {
+    asm volatile("ld.global.u32 %0, [%1];" : "=r"(w.at[0]) : "l"(from));
+  }
+  return w;
+}
+
+template <int Count> SLUICE_DEVICE void store(void* to, const words<Count>& w) {
+  if constexpr (Count == 4) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w.at[0]), "r"(w.at[1]), "r"(w.at[2]),
+                 "r"(w.at[3]));
+  } else if constexpr (Count == 2) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(w.at[0]), "r"(w.at[1]));
+  } else {
+    asm volatile("st.global.u32 [%0], %1;" ::"l"(to), "r"(w.at[0]));
+  }
+}
+
+/// Starts to bring memory into the L2 cache. `from` and `bytes` are multiples of 16. Before sm_90 it does nothing.
+SLUICE_DEVICE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] unsigned bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+#endif
+}
+
+/// The most shared memory that a block of the running GPU may have.
+inline std::size_t shared_memory_limit() {
+  int device = 0;
+  int bytes = 0;
+  cudaGetDevice(&device);
+  cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  return static_cast<std::size_t>(bytes);
+}
+
+/// How many blocks should fit on a multiprocessor. It caps a kernel's registers, on the GPU that it was tuned for.
+template <class Kernel> constexpr int blocks_to_fit() {
+#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+  return Kernel::resident_blocks;
+#else
+  return 1;
+#endif
+}
+
+template <class Kernel> __global__ void __launch_bounds__(Kernel::threads, blocks_to_fit<Kernel>()) run(Kernel kernel) {
+  extern __shared__ __align__(128) unsigned char shared_bytes[]; // NOLINT(*-dynamic-static-initializers)
+  kernel(*reinterpret_cast<typename Kernel::shared*>(shared_bytes));
+}
+
+} // namespace SLUICE_NAMESPACE::detail::simt
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// Queues `blocks` blocks of a kernel: a struct with `threads`, `resident_blocks`, a type `shared` for its
+/// shared memory, and `operator()(shared&)`. `size` is the element count that the trace shows.
+template <class Kernel> void launch(const call& running, index_t size, index_t blocks, const Kernel& kernel) {
+  constexpr std::size_t shared_bytes = std::is_empty_v<typename Kernel::shared> ? 0 : sizeof(typename Kernel::shared);
+  if (blocks > INT32_MAX) {
+    bad_shape(running.name(), size, " elements are more than one launch can take");
+  }
+  trace(running, size);
+  const auto* entry = reinterpret_cast<const void*>(&simt::run<Kernel>);
+  if constexpr (shared_bytes > std::size_t{48} * 1024) {
+    running.queued(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+                   "reserve shared memory");
+  }
+  void* argument = const_cast<Kernel*>(&kernel);
+  // The launch's own status is checked, not cudaGetLastError(), which may hold someone else's old error.
+  running.queued(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(blocks)), dim3(Kernel::threads), &argument,
+                                  shared_bytes, running.stream()),
+                 "launch a kernel");
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,0 +1,71 @@
+// Moves a whole pack between registers and memory in as few accesses as its address allows.
+// No byte outside the pack is touched.
+#pragma once
+
+#include <sluice/kernels/simt.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class T, int N> struct wide_access {
+  static constexpr int bytes = static_cast<int>(sizeof(T)) * N;
+  static constexpr int count = bytes / 4;               // Words in the pack,
+  static constexpr int step = widest_access(bytes) / 4; // and in each access.
+  static constexpr bool pays = step > 0 && step * 4 > static_cast<int>(alignof(T));
+
+  SLUICE_DEVICE static bool is_aligned(const T* at) { return reinterpret_cast<std::uintptr_t>(at) % (step * 4) == 0; }
+
+  SLUICE_DEVICE static pack<T, N> load(const T* from) {
+    slot<words<count>> all;
+    SLUICE_UNROLL
+    for (int i = 0; i < count; i += step) {
+      const words<step> part = simt::load<step>(reinterpret_cast<const std::uint32_t*>(from) + i);
+      SLUICE_UNROLL
+      for (int j = 0; j < step; ++j) {
+        all.value.at[i + j] = part.at[j];
+      }
+    }
+    return from_bytes<pack<T, N>>(all.value);
+  }
+
+  SLUICE_DEVICE static void store(T* to, const pack<T, N>& values) {
+    const auto all = from_bytes<words<count>>(values);
+    SLUICE_UNROLL
+    for (int i = 0; i < count; i += step) {
+      slot<words<step>> part;
+      SLUICE_UNROLL
+      for (int j = 0; j < step; ++j) {
+        part.value.at[j] = all.at[i + j];
+      }
+      simt::store<step>(reinterpret_cast<std::uint32_t*>(to) + i, part.value);
+    }
+  }
+
+  /// For small elements at any address: the aligned words inside the pack, and the four bytes left at its
+  /// two ends, shifted into place. That is 7 loads for 16 bytes, where one for each byte would be 16.
+  SLUICE_DEVICE static pack<T, N> load_shifted(const T* from) {
+    const auto* first = reinterpret_cast<const unsigned char*>(from);
+    const auto head = static_cast<int>(-reinterpret_cast<std::uintptr_t>(from) % 4);
+    std::uint32_t ends = 0;
+    SLUICE_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      ends |= static_cast<std::uint32_t>(first[i < head ? i : bytes - 4 + i]) << (8 * i);
+    }
+    slot<words<count>> all;
+    std::uint32_t low = window(0, ends, head); // The head's bytes, at the top of a word.
+    SLUICE_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const std::uint32_t high = i + 1 < count ? simt::load<1>(first + head + (4 * i)).at[0] : window(ends, 0, head);
+      all.value.at[i] = window(low, high, 4 - head);
+      low = high;
+    }
+    return from_bytes<pack<T, N>>(all.value);
+  }
+
+private:
+  /// Four of the eight bytes of `low` and `high`, from byte `skip` on.
+  SLUICE_DEVICE static std::uint32_t window(std::uint32_t low, std::uint32_t high, int skip) {
+    return static_cast<std::uint32_t>(((std::uint64_t{high} << 32U) | low) >> (8 * skip));
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail

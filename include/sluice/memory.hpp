@@ -1,0 +1,8 @@
+// Containers, spans and copies. A plain C++ compiler can build a file that includes only this header.
+#pragma once
+
+#include <sluice/memory/copy.hpp>
+#include <sluice/memory/device_matrix.hpp>
+#include <sluice/memory/device_vector.hpp>
+#include <sluice/memory/pitched_view.hpp>
+#include <sluice/memory/span.hpp>

@@ -1,0 +1,150 @@
+// `copy` and `to_host`. Stored elements are moved here, with no kernel; what needs one is passed on.
+#pragma once
+
+#include <sluice/core/algorithm.hpp>
+#include <sluice/memory/range_from.hpp>
+#include <sluice/memory/transfer.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// A lazy view's elements in a new vector. algorithms/to.hpp defines it.
+template <class Call, class From> auto evaluate_to_vector(const Call& running, From& from);
+
+/// Calls `use(memory)` with the elements of a device range, evaluating them first if it is a lazy view.
+template <class Call, device_range From, class Use> auto with_stored(const Call& running, From& from, Use use) {
+  if constexpr (stored_range<From>) {
+    return use(borrow(from));
+  } else {
+    const auto stored = evaluate_to_vector(running, from);
+    auto result = use(stored.view());
+    running.wait();
+    return result;
+  }
+}
+
+struct copy_fn : definition {
+  static constexpr const char* name = "copy";
+  static constexpr bool binds_a_range = true;
+  static constexpr bool crosses_sides = true;
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (any_range<Args> && ...);
+
+  template <class To> static auto hold(To&& to) {
+    if constexpr (host_range<To>) {
+      return std::ranges::subrange(to);
+    } else if constexpr (stored_range<To>) {
+      return borrow(to);
+    } else {
+      return to;
+    }
+  }
+
+  template <class Call, device_range From, device_range To>
+  static std::size_t run(const Call& running, From& from, To& to) {
+    if constexpr (stored_range<From> && stored_range<To> && std::same_as<element_t<From>, element_t<To>>) {
+      static_assert(!std::is_const_v<std::remove_pointer_t<decltype(borrow(to).data())>>,
+                    "sluice: the destination is const; copy into a range that can be written");
+      check_fits(running.name(), extent_of(from), extent_of(to));
+      copy_rows<element_t<To>>(running, as_rows(borrow(from)), as_rows(borrow(to)));
+      return from.size();
+    } else {
+      return store_view(running, from, to);
+    }
+  }
+
+  template <class Call, host_range From, device_range To>
+  static std::size_t run(const Call& running, From& from, To& to) {
+    using T = element_t<To>;
+    std::size_t count = 0;
+    with_adjacent<T>(running, from, [&](span<const T> elements) {
+      if constexpr (stored_range<To>) {
+        count = run(running, elements, to);
+      } else {
+        const auto uploaded = buffer<T>::scratch(running, extent_of(elements));
+        auto on_device = uploaded.view();
+        run(running, elements, on_device);
+        count = run(running, on_device, to);
+      }
+    });
+    return count;
+  }
+
+  template <class Call, device_range From, host_range To>
+  static std::size_t run(const Call& running, From& from, To& to) {
+    return with_stored(running, from, [&](auto memory) {
+      check_fits(running.name(), extent_of(memory), static_cast<index_t>(std::ranges::distance(to)));
+      copy_out(running, memory, std::ranges::begin(to));
+      return memory.size();
+    });
+  }
+
+  template <class Call, class I, class O> static O iterate(const Call& running, I first, I last, O out) {
+    auto from = range_from(first, last - first);
+    auto to = range_from(out, last - first);
+    return out + static_cast<index_t>(run(running, from, to));
+  }
+
+  template <class Call, class I, class O> static O cross(const Call& running, I first, I last, O out) {
+    if constexpr (device_side_iterator<I>) {
+      auto from = range_from(first, last - first);
+      return with_stored(running, from, [&](auto memory) { return copy_out(running, memory, out); });
+    } else if constexpr (std::forward_iterator<I>) {
+      auto from = std::ranges::subrange(first, last);
+      auto to = range_from(out, std::distance(first, last));
+      return out + static_cast<index_t>(run(running, from, to));
+    } else {
+      const std::vector<std::iter_value_t<I>> read_once(first, last);
+      return cross(running, read_once.begin(), read_once.end(), out);
+    }
+  }
+
+  template <class I, iterator_like O> static O on_host(I first, I last, O out) { return std::copy(first, last, out); }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::copy(from, to) with a device range on at least one side, "
+                                  "from | sl::copy(to), or sl::copy(first, last, out)");
+  }
+
+private:
+  /// Writes device memory to a host iterator.
+  template <class Memory, class O> static O copy_out(const call& running, Memory memory, O out) {
+    using T = element_t<Memory>;
+    if constexpr (!std::contiguous_iterator<O>) {
+      const std::vector<T> elements = download_all<T>(running, as_rows(memory));
+      return std::copy(elements.begin(), elements.end(), out);
+    } else if constexpr (std::same_as<std::iter_value_t<O>, T>) {
+      copy_rows<T>(running, as_rows(memory), {std::to_address(out), 1, memory.size()});
+      return out + static_cast<index_t>(memory.size());
+    } else {
+      const std::vector<T> elements = download_all<T>(running, as_rows(memory));
+      return std::transform(elements.begin(), elements.end(), out,
+                            [](const T& element) { return static_cast<std::iter_value_t<O>>(element); });
+    }
+  }
+};
+
+struct to_host_fn : definition {
+  static constexpr const char* name = "to_host";
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
+
+  template <class Call, device_range From> static std::vector<element_t<From>> run(const Call& running, From& from) {
+    return with_stored(running, from,
+                       [&](auto memory) { return download_all<element_t<From>>(running, as_rows(memory)); });
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::to_host(x) or x | sl::to_host");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `copy(from, to)` copies between host and device ranges, either way, and returns the count.
+/// Pitch is honoured and overlap is allowed. A lazy view on either side needs <sluice/algorithms/to.hpp>.
+inline constexpr detail::algorithm<detail::copy_fn> copy{};
+
+/// `to_host(x)` gives the elements as a `std::vector`, a matrix row by row.
+inline constexpr detail::algorithm<detail::to_host_fn> to_host{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,52 @@
+// A vector repeated as every row, or as every column, of a matrix.
+#pragma once
+
+#include <sluice/views/all.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+struct same_in_every_row : position_map {
+  static constexpr run runs = run::adjacent;
+  static constexpr bool writable = false;
+  static constexpr const char* name = "broadcast_row";
+
+  static shape extent(index_t length, std::integral auto rows) { return checked_shape(name, rows, length); }
+  SLUICE_DEVICE index_t operator()(cell at) const { return at.col; }
+};
+
+struct same_in_every_col : position_map {
+  static constexpr run runs = run::repeated;
+  static constexpr bool writable = false;
+  static constexpr const char* name = "broadcast_col";
+
+  static shape extent(index_t length, std::integral auto cols) { return checked_shape(name, length, cols); }
+  SLUICE_DEVICE index_t operator()(cell at) const { return at.row; }
+};
+
+template <class Map> struct broadcast_fn : view_definition {
+  static constexpr const char* name = Map::name;
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && counts<Args...>;
+
+  template <device_range R> static auto view(R&& range, std::integral auto copies) {
+    auto vector = as_flat_view(std::forward<R>(range));
+    const shape extent = Map::extent(vector.extent(), copies);
+    return remap_view(std::move(vector), Map{}, extent);
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>,
+                  "sluice: write sl::views::broadcast_row(vector, rows) or broadcast_col(vector, cols)");
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `broadcast_row(vector, rows)` is the matrix whose every row is `vector`.
+inline constexpr detail::algorithm<detail::broadcast_fn<detail::same_in_every_row>> broadcast_row{};
+
+/// `broadcast_col(vector, cols)` is the matrix whose every column is `vector`.
+inline constexpr detail::algorithm<detail::broadcast_fn<detail::same_in_every_col>> broadcast_col{};
+
+} // namespace SLUICE_NAMESPACE::views

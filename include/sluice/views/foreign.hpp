@@ -1,0 +1,55 @@
+// The leaf for iterators of other libraries, which only the fallback reads and writes.
+#pragma once
+
+#include <sluice/memory/range_from.hpp>
+#include <sluice/views/generate.hpp>
+
+#include <thrust/detail/raw_reference_cast.h>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// Thrust's stand-ins for a reference, or for a tuple of them, which unwrap to real references.
+template <class R>
+concept thrust_reference = requires { typename R::wrapped_reference_hint; } ||
+                           (!std::is_reference_v<R> && requires { cuda::std::tuple_size<R>::value; } && !is_tuple<R> &&
+                            requires(R r) { requires !std::is_reference_v<decltype(thrust::raw_reference_cast(r))>; });
+
+template <class R> struct unwrapped {
+  using type = R;
+};
+template <thrust_reference R> struct unwrapped<R> {
+  using type = decltype(thrust::raw_reference_cast(std::declval<R>()));
+};
+
+template <class I> class [[nodiscard]] foreign_view : public view_base<foreign_view<I>, index_t> {
+  using indexed = decltype(*std::declval<I&>());
+
+public:
+  using value_type = typename std::iterator_traits<I>::value_type;
+  using reference = typename unwrapped<indexed>::type;
+  static constexpr view_traits traits{.pack_size = 1, .writable = true, .blocked = obstacle::foreign_iterator};
+
+  foreign_view(I first, index_t count) : foreign_view::view_base(count), first_(first) {}
+
+  /// An iterator does not reveal its memory.
+  template <class Visit> void touches(Visit&& /*visit*/) const {}
+
+  [[nodiscard]] SLUICE_DEVICE reference element(index_t i) const {
+    I at = first_ + static_cast<typename std::iterator_traits<I>::difference_type>(i);
+    if constexpr (thrust_reference<indexed>) {
+      return thrust::raw_reference_cast(*at);
+    } else {
+      return *at;
+    }
+  }
+
+  template <int N> [[nodiscard]] SLUICE_DEVICE pack<index_t, N> fetch(index_t i, int /*count*/) const {
+    return positions_from<N>(i);
+  }
+  [[nodiscard]] SLUICE_DEVICE value_type evaluate(index_t i) const { return element(i); }
+
+private:
+  I first_;
+};
+
+} // namespace SLUICE_NAMESPACE::detail

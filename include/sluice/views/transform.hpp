@@ -1,0 +1,68 @@
+// Each element through a function.
+#pragma once
+
+#include <sluice/views/all.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class Base, class F>
+class [[nodiscard]] transform_view : public view_base<transform_view<Base, F>, typename Base::extent_type> {
+public:
+  using value_type = typename element_result<F, typename Base::value_type>::type;
+  using reference = value_type;
+  static_assert(!std::is_void_v<value_type>, "sluice: a transform's function must return a value; use sl::for_each");
+  static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
+                                      .filtered = Base::traits.filtered,
+                                      .column_major = Base::traits.column_major,
+                                      .blocked = first_of(Base::traits.blocked, obstacle_in<value_type>)};
+
+  transform_view(Base base, F f) : transform_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}
+
+  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] const F& function() const { return f_; }
+  [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin(); }
+  template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }
+
+  template <int N, class At> [[nodiscard]] SLUICE_DEVICE auto fetch(At at, int count) const {
+    return base_.template fetch<N>(at, count);
+  }
+
+  template <class Raw> [[nodiscard]] SLUICE_DEVICE auto evaluate(const Raw& raw) const {
+    const auto element = base_.evaluate(raw);
+    if constexpr (traits.filtered) {
+      return element ? optional<value_type>(call_on(f_, *element)) : nullopt;
+    } else {
+      return value_type(call_on(f_, element));
+    }
+  }
+
+private:
+  Base base_;
+  mutable F f_; // Its call operator need not be const.
+};
+
+template <class F, class R>
+concept function_of = function_object<F> && takes_element<F, const element_t<R>&>;
+
+struct transform_view_fn : view_definition {
+  static constexpr const char* name = "transform";
+  static constexpr bool element_wise = true;
+  template <class... Args> static constexpr bool binds = one_function<Args...>;
+
+  template <device_range R, function_of<R> F> static auto view(R&& range, F f) {
+    return transform_view(as_view(std::forward<R>(range)), std::move(f));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write x | sl::views::transform(f), with an f that takes x's elements");
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `x | transform(f)` yields `f(element)` for each element, and keeps a matrix's shape.
+inline constexpr detail::algorithm<detail::transform_view_fn> transform{};
+
+} // namespace SLUICE_NAMESPACE::views

@@ -1,0 +1,63 @@
+// Rows as columns.
+#pragma once
+
+#include <sluice/views/filter.hpp>
+#include <sluice/views/zip.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+struct transpose_map : position_map {
+  template <class Base> static constexpr bool column_major = !Base::traits.column_major;
+
+  SLUICE_DEVICE cell operator()(cell at) const { return {at.col, at.row}; }
+};
+
+template <class V> using transposed_view = remap_view<V, transpose_map, shape>;
+
+template <class V>
+concept holds_transposed = grid_view<V> && V::traits.column_major;
+
+// Transposing sinks through element-wise views and cancels a transpose below them. So a kernel can read
+// a column-major view with wide loads, by reading its transpose.
+template <grid_view V> auto transposed(V view) {
+  const shape extent{view.extent().cols, view.extent().rows};
+  return transposed_view<V>(std::move(view), {}, extent);
+}
+
+template <class V> V transposed(transposed_view<V> view) { return view.base(); }
+
+template <holds_transposed Base, class F> auto transposed(transform_view<Base, F> view) {
+  return transform_view(transposed(view.base()), view.function());
+}
+
+template <holds_transposed Base, class Keep> auto transposed(filter_view<Base, Keep> view) {
+  return filter_view(transposed(view.base()), view.predicate());
+}
+
+template <class Each, class... Bases>
+  requires(holds_transposed<Bases> || ...)
+auto transposed(zip_view<shape, Each, Bases...> view) {
+  return view.with_bases([](const Bases&... bases) { return zip_views("transpose", transposed(bases)...); });
+}
+
+struct transpose_fn : view_definition {
+  static constexpr const char* name = "transpose";
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
+
+  template <device_range R> static auto view(R&& range) {
+    return transposed(as_grid_view(as_sized_view(std::forward<R>(range))));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::views::transpose(matrix)");
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `transpose(m)` is the matrix whose element (i, j) is `m`'s element (j, i).
+inline constexpr detail::algorithm<detail::transpose_fn> transpose{};
+
+} // namespace SLUICE_NAMESPACE::views

@@ -1,0 +1,139 @@
+// Several ranges side by side, as tuples.
+#pragma once
+
+#include <sluice/views/as_matrix.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// Each base's fetched data, kept apart until an element is asked for.
+template <class... Fetched> struct zipped_packs {
+  cuda::std::tuple<Fetched...> parts;
+
+  SLUICE_DEVICE auto operator[](int k) const { return get(k, std::index_sequence_for<Fetched...>{}); }
+  template <class Raw> SLUICE_DEVICE void set(int k, const Raw& raw) {
+    set(k, raw, std::index_sequence_for<Fetched...>{});
+  }
+
+private:
+  template <std::size_t... I> [[nodiscard]] SLUICE_DEVICE auto get(int k, std::index_sequence<I...> /*each*/) const {
+    return cuda::std::make_tuple(cuda::std::get<I>(parts)[k]...);
+  }
+  template <class Raw, std::size_t... I>
+  SLUICE_DEVICE void set(int k, const Raw& raw, std::index_sequence<I...> /*each*/) {
+    (cuda::std::get<I>(parts).set(k, cuda::std::get<I>(raw)), ...);
+  }
+};
+
+template <class... Bases> constexpr view_traits zipped_traits() {
+  return {.pack_size = std::min({Bases::traits.pack_size...}),
+          .writable = (Bases::traits.writable && ...),
+          .column_major = (Bases::traits.column_major || ...),
+          .blocked = first_of(Bases::traits.blocked..., obstacle_in<cuda::std::tuple<typename Bases::value_type...>>)};
+}
+
+/// One base of a zip. They are base classes, not a tuple's members, so that their layout is the same on
+/// the host and on the device whatever lambdas they hold.
+template <std::size_t I, class Base> struct zip_part {
+  Base view;
+};
+
+template <class Extent, class Each, class... Bases> class zip_view;
+
+template <class Extent, std::size_t... I, class... Bases>
+class [[nodiscard]] zip_view<Extent, std::index_sequence<I...>, Bases...>
+    : public view_base<zip_view<Extent, std::index_sequence<I...>, Bases...>, Extent>, zip_part<I, Bases>... {
+  using position = position_in<Extent>;
+
+public:
+  using value_type = cuda::std::tuple<typename Bases::value_type...>;
+  using reference = cuda::std::tuple<typename Bases::reference...>;
+  static constexpr view_traits traits = zipped_traits<Bases...>();
+
+  explicit zip_view(Extent extent, Bases... bases)
+      : zip_view::view_base(extent), zip_part<I, Bases>{std::move(bases)}... {}
+
+  template <class Use> [[nodiscard]] auto with_bases(Use use) const { return use(zip_part<I, Bases>::view...); }
+  [[nodiscard]] bool rows_adjoin() const { return (zip_part<I, Bases>::view.rows_adjoin() && ...); }
+  template <class Visit> void touches(Visit&& visit) const { (zip_part<I, Bases>::view.touches(visit), ...); }
+
+  template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
+    using packs = zipped_packs<decltype(std::declval<const Bases&>().template fetch<N>(at, count))...>;
+    return packs{{zip_part<I, Bases>::view.template fetch<N>(at, count)...}};
+  }
+
+  template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
+    return value_type{zip_part<I, Bases>::view.evaluate(cuda::std::get<I>(raw))...};
+  }
+
+  /// References to the members that can be written, and the values of the others.
+  [[nodiscard]] SLUICE_DEVICE reference element(position at) const {
+    return reference{reference_to(zip_part<I, Bases>::view, at)...};
+  }
+
+  template <int N> SLUICE_DEVICE void store(position at, const pack<value_type, N>& values, int count) const {
+    (store_member<I>(zip_part<I, Bases>::view, at, values, count), ...);
+  }
+
+private:
+  template <std::size_t Member, class Base, int N>
+  SLUICE_DEVICE static void store_member(const Base& base, position at, const pack<value_type, N>& values, int count) {
+    pack<typename Base::value_type, N> members;
+    SLUICE_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (k < count) {
+        members.set(k, cuda::std::get<Member>(values[k]));
+      }
+    }
+    base.store(at, members, count);
+  }
+};
+
+template <class V> inline constexpr bool is_zip = false;
+template <class... Parameters> inline constexpr bool is_zip<zip_view<Parameters...>> = true;
+
+/// The shape of the first two-dimensional view, or else the length of the last view.
+template <class First, class... Rest> auto leading_extent(const First& first, const Rest&... rest) {
+  if constexpr (grid_view<First> || sizeof...(Rest) == 0) {
+    return first.extent();
+  } else {
+    return leading_extent(rest...);
+  }
+}
+
+template <class A, class B> void check_same_extent(const char* who, A a, B b) {
+  bool same = count_of(a) == count_of(b);
+  if constexpr (std::same_as<A, B>) {
+    same = a == b;
+  }
+  if (!same) {
+    bad_shape(who, "the inputs differ: one has ", a, " elements, another ", b);
+  }
+}
+
+template <lazy_view... Views> auto zip_views(const char* who, Views... views) {
+  const auto extent = leading_extent(views...);
+  (check_same_extent(who, views.extent(), extent), ...);
+  using Extent = std::remove_const_t<decltype(extent)>;
+  return zip_view<Extent, std::index_sequence_for<Views...>, decltype(addressed_like(views, extent))...>(
+      extent, addressed_like(std::move(views), extent)...);
+}
+
+struct zip_fn {
+  template <any_range First, any_range... Rest> [[nodiscard]] auto operator()(First&& first, Rest&&... rest) const {
+    if constexpr ((device_range<First> && ... && device_range<Rest>)) {
+      return zip_views("zip", as_sized_view(std::forward<First>(first)), as_sized_view(std::forward<Rest>(rest))...);
+    } else {
+      refuse_host_range<First>();
+    }
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `zip(a, b, ...)` yields tuples. Throws `shape_error` unless the lengths, and any shapes, are equal.
+/// It keeps a matrix's shape, and is a destination if every part is.
+inline constexpr detail::zip_fn zip{};
+
+} // namespace SLUICE_NAMESPACE::views

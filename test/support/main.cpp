@@ -1,0 +1,17 @@
+// Runs the suites, or reports them as skipped where there is no GPU.
+#define BOOST_TEST_ALTERNATIVE_INIT_API
+#include <boost/test/unit_test.hpp>
+
+#include <sluice/core/call.hpp>
+
+#include <iostream>
+
+int main(int argc, char** argv) {
+  try {
+    std::cout << "running on the " << sluice::device_description() << '\n';
+  } catch (const sluice::cuda_error& no_gpu) {
+    std::cout << "skipped: " << no_gpu.what() << '\n';
+    return SLUICE_SKIP_CODE;
+  }
+  return boost::unit_test::unit_test_main([] { return true; }, argc, argv);
+}
