@@ -59,10 +59,9 @@ workspace* device_pool::lend_workspace(cudaStream_t stream, const char* who) {
     }
     idle_workspaces_.reserve(++workspace_count_); // So that taking one back cannot fail.
   }
-  constexpr std::size_t counter_bytes = 256;
-  auto* on_device = static_cast<char*>(allocate(counter_bytes + workspace::partial_bytes, stream, who));
+  auto* on_device = static_cast<char*>(allocate(workspace::zeroed_bytes + workspace::partial_bytes, stream, who));
   void* on_host = nullptr;
-  cudaError_t status = cudaMemsetAsync(on_device, 0, counter_bytes, stream);
+  cudaError_t status = cudaMemsetAsync(on_device, 0, workspace::zeroed_bytes, stream);
   if (status == cudaSuccess) {
     status = cudaHostAlloc(&on_host, workspace::result_bytes, cudaHostAllocMapped);
   }
@@ -70,7 +69,7 @@ workspace* device_pool::lend_workspace(cudaStream_t stream, const char* who) {
     cudaFreeAsync(on_device, stream);
     check(status, who, "set up a workspace");
   }
-  return new workspace{reinterpret_cast<unsigned*>(on_device), on_device + counter_bytes, on_host};
+  return new workspace{on_device, on_device + workspace::zeroed_bytes, on_host};
 }
 
 void device_pool::take_back(workspace* borrowed) noexcept {

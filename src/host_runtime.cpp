@@ -15,12 +15,12 @@ constexpr std::align_val_t alignment{256}; // As on the device.
 
 struct host_workspace : workspace {
   host_workspace() : workspace{} { // NOLINT(*-member-init)
-    counter = &count;
+    zeroed = zeroed_storage.data();
     partials = partial_storage.data();
     result = result_storage.data();
   }
 
-  unsigned count = 0;
+  alignas(256) std::array<std::byte, zeroed_bytes> zeroed_storage{};
   alignas(256) std::array<std::byte, partial_bytes> partial_storage; // Unset, as on the device.
   alignas(256) std::array<std::byte, result_bytes> result_storage;
 };

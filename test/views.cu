@@ -129,4 +129,27 @@ BOOST_AUTO_TEST_CASE(a_filtered_view_says_that_it_has_no_size) {
   BOOST_TEST(!sl::filtered_range<sl::device_vector<int>>);
 }
 
+BOOST_AUTO_TEST_CASE(ranges_print_as_in_numpy) {
+  const auto text = [](const auto& range) { return (std::ostringstream() << std::setprecision(3) << range).str(); };
+  BOOST_TEST(text(sl::device_vector<float>{1, 2.5F, 1.F / 3}) == "[1, 2.5, 0.333]");
+  BOOST_TEST(text(sl::device_vector<std::uint8_t>{65}) == "[65]");
+  BOOST_TEST(text(sl::device_vector<bool>{}) == "[]");
+  BOOST_TEST(text(views::iota(1'000'000'000'000)) == "[0, 1, 2, ..., 999999999997, 999999999998, 999999999999]");
+  BOOST_TEST(text(views::iota(0, 4) | views::filter(test::is_odd{})) == "[1, 3]");
+  BOOST_TEST(text(sl::device_vector<cuda::std::pair<int, bool>>{{1, true}}) == "[(1, true)]");
+  BOOST_TEST(text(sl::device_vector<sl::indexed<int>>{{1, 7}}) == "[{index: 1, value: 7}]");
+
+  const sl::device_matrix<int> m{{1, 20}, {-3, 4}};
+  BOOST_TEST(text(m) == "[[ 1, 20],\n [-3,  4]]");
+  BOOST_TEST(text(m.col(1)) == "[20, 4]");
+  BOOST_TEST(text(views::transpose(m)) == "[[ 1, -3],\n [20,  4]]");
+  BOOST_TEST(text(sl::device_matrix<int>(40, 40, rv::iota(0, 1600))) == "[[   0,    1,    2, ...,   37,   38,   39],\n"
+                                                                        " [  40,   41,   42, ...,   77,   78,   79],\n"
+                                                                        " [  80,   81,   82, ...,  117,  118,  119],\n"
+                                                                        " ...,\n"
+                                                                        " [1480, 1481, 1482, ..., 1517, 1518, 1519],\n"
+                                                                        " [1520, 1521, 1522, ..., 1557, 1558, 1559],\n"
+                                                                        " [1560, 1561, 1562, ..., 1597, 1598, 1599]]");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

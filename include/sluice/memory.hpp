@@ -5,4 +5,5 @@
 #include <sluice/memory/device_matrix.hpp>
 #include <sluice/memory/device_vector.hpp>
 #include <sluice/memory/pitched_view.hpp>
+#include <sluice/memory/print.hpp>
 #include <sluice/memory/span.hpp>

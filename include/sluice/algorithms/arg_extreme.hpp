@@ -7,9 +7,6 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class T>
-concept has_nan = std::floating_point<T> || short_float<T>;
-
 /// Whether `later` displaces `earlier`. A NaN beats every number, and the first of equals stays.
 template <bool Greatest, class T> SLUICE_FN bool displaces(const T& later, const T& earlier) {
   if constexpr (short_float<T>) {
@@ -21,15 +18,7 @@ template <bool Greatest, class T> SLUICE_FN bool displaces(const T& later, const
   }
 }
 
-/// The result for no elements. Its value is `T{}`, or zero bytes if there is no such thing.
-template <class T> SLUICE_FN indexed<T> no_element() {
-  if constexpr (std::default_initializable<T>) {
-    return {-1, T{}};
-  } else {
-    alignas(T) const unsigned char zeros[sizeof(T)]{};
-    return {-1, *reinterpret_cast<const T*>(zeros)};
-  }
-}
+template <class T> SLUICE_FN indexed<T> no_element() { return {-1, zero_value<T>()}; }
 
 /// For a filtered view, where an element's index is how many survivors come before it.
 template <class T, bool Greatest> struct extreme_survivor_reducer {

@@ -62,7 +62,10 @@ template <class Call, class In, class Out> index_t store_survivors(const Call& r
   const index_t count =
       write_guarding_input(running, in, out, std::min(in.extent(), out.extent()), [&]<class To>(const To& to) {
         const auto by = choose_back_end<In::traits.blocked, To::traits.blocked>(running);
-        return run_compact(by, in, to, overlap_of(in, to) == overlap::in_place);
+        auto* survivors = static_cast<index_t*>(running.borrow_workspace().result);
+        run_compact(by, in, to, overlap_of(in, to) == overlap::in_place, survivors);
+        running.wait();
+        return *survivors;
       });
   check_fits(running.name(), count, out.extent());
   return count;

@@ -107,7 +107,7 @@ struct reduce_fn : reduction_definition<reduce_fn> {
 
   template <class V, operator_on<element_t<V>> Op> static auto plan(V view, const Op& op) {
     using Acc = result_t<Op, element_t<V>, element_t<V>>;
-    return plan_reduction(std::move(view), fold_reducer<Acc, Op, false>{Acc{}, op});
+    return plan_reduction(std::move(view), fold_reducer<Acc, Op, false>{zero_value<Acc>(), op});
   }
 
   template <class I> static auto on_host(I first, I last) { return sum_fn::on_host(first, last); }

@@ -17,6 +17,19 @@ namespace SLUICE_NAMESPACE::detail {
 template <class T>
 concept short_float = std::same_as<T, __half> || std::same_as<T, __nv_bfloat16>;
 
+template <class T>
+concept has_nan = std::floating_point<T> || short_float<T>;
+
+/// `T{}`, or zero bytes if there is no such thing.
+template <class T> SLUICE_FN T zero_value() {
+  if constexpr (std::default_initializable<T>) {
+    return T{};
+  } else {
+    alignas(T) const unsigned char zeros[sizeof(T)]{};
+    return *reinterpret_cast<const T*>(zeros);
+  }
+}
+
 template <class T> struct widened {
   using type = result_t<cuda::std::plus<>, T, T>;
 };

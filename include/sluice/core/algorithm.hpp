@@ -71,17 +71,21 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 /// Stores a device range and returns the count written. algorithms/into.hpp defines it.
 template <class Call, class From, class To> std::size_t store_view(const Call& running, From& from, To& to);
 
-/// Calls `work(call)` and returns its result once the device has finished.
-template <class Policy, class Work> auto run_to_completion(const char* name, Policy policy, Work work) {
-  const policy_call<Policy::wants_fallback> running(name, policy);
-  if constexpr (std::is_void_v<decltype(work(running))>) {
-    work(running);
+/// Calls `work()` and returns its result once the device has finished.
+template <class Work> auto then_wait(const call& running, Work work) {
+  if constexpr (std::is_void_v<decltype(work())>) {
+    work();
     running.wait();
   } else {
-    auto result = work(running);
+    auto result = work();
     running.wait();
     return result;
   }
+}
+
+template <class Policy, class Work> auto run_to_completion(const char* name, Policy policy, Work work) {
+  const policy_call<Policy::wants_fallback> running(name, policy);
+  return then_wait(running, [&] { return work(running); });
 }
 
 template <class A, class Policy, class... Args> auto call_on_ranges(Policy policy, Args&&... args) {

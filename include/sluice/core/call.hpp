@@ -9,12 +9,13 @@ namespace SLUICE_NAMESPACE::detail {
 
 /// Small memory that calls borrow in turn, so that a reduction allocates nothing and is one launch.
 struct workspace {
-  static constexpr std::size_t partial_bytes = std::size_t{128} * 1024;
+  static constexpr std::size_t zeroed_bytes = std::size_t{16} * 1024;
+  static constexpr std::size_t partial_bytes = std::size_t{64} * 1024;
   static constexpr std::size_t result_bytes = 1024;
 
-  unsigned* counter; ///< On the device. Zero between launches: a kernel that counts with it resets it.
-  void* partials;    ///< On the device.
-  void* result;      ///< On the host, and writable from the device.
+  void* zeroed;   ///< On the device. Zero between launches: a kernel that uses it resets it.
+  void* partials; ///< On the device.
+  void* result;   ///< On the host, and writable from the device.
 };
 
 /// Memory from `call::allocate`, with what is needed to free it.

@@ -3,6 +3,7 @@
 
 #include <sluice/core/config.hpp>
 
+#include <bit>
 #include <cstring>
 #include <new>
 #include <type_traits>
@@ -74,6 +75,11 @@ private:
 
 /// The widest access, of at most 16 bytes, that divides `bytes`.
 constexpr int widest_access(std::size_t bytes) { return bytes % 16 == 0 ? 16 : static_cast<int>(bytes & (~bytes + 1)); }
+
+/// How many `T`s fit in `bytes`, rounded down to a power of two, and at least one.
+template <class T> constexpr int values_in(std::size_t bytes) {
+  return bytes < sizeof(T) ? 1 : static_cast<int>(std::bit_floor(bytes / sizeof(T)));
+}
 
 /// The fewest `T`s that fill whole 16-byte loads, or one where that would take over 64 bytes.
 template <class T>

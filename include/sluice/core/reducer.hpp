@@ -50,4 +50,22 @@ template <class Reducer> struct resumed : Reducer {
   SLUICE_DEVICE state operator()(const state& a, const state& b) const { return merging<Reducer>{*this}(a, b); }
 };
 
+/// The fold of a run of elements, or if the fold starts afresh within the run, of those from there on.
+template <class State> struct since_restart {
+  State value;
+  bool restarted;
+};
+
+template <class Op> struct restarting {
+  const Op& op;
+
+  template <class State>
+  SLUICE_DEVICE since_restart<State> operator()(const since_restart<State>& a, const since_restart<State>& b) const {
+    return {b.restarted ? State(b.value) : State(op(a.value, b.value)), a.restarted || b.restarted};
+  }
+};
+
+/// What a scan writes for an element: the fold up to and including it, or of those before it.
+enum class scan_kind : std::uint8_t { inclusive, exclusive };
+
 } // namespace SLUICE_NAMESPACE::detail

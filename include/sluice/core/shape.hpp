@@ -20,6 +20,8 @@ struct shape {
   SLUICE_FN friend constexpr bool operator==(shape a, shape b) { return a.rows == b.rows && a.cols == b.cols; }
 };
 
+constexpr shape turned(shape extent) { return {extent.cols, extent.rows}; }
+
 inline std::string to_text(shape extent) { return to_text(extent.rows) + " x " + to_text(extent.cols); }
 
 SLUICE_FN constexpr index_t count_of(index_t length) { return length; }

@@ -1,24 +1,14 @@
-// The one way into Thrust. The rest of the fallback is tasks run by it, because Thrust's own reduce, scans
+// Tasks run by Thrust. Most of the fallback is made of these, because Thrust's own reduce, scans
 // and copy_if reorder operands, evaluate elements twice or lose float precision.
 #pragma once
 
-#include <sluice/core/back_end.hpp>
 #include <sluice/core/divider.hpp>
+#include <sluice/fallback/through_thrust.hpp>
 
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 
-#if SLUICE_COMPILES_FOR_GPU
-#include <thrust/system/cuda/execution_policy.h>
-#include <thrust/system_error.h>
-#elif defined(SLUICE_HOST)
-#include <thrust/system/omp/execution_policy.h>
-
 #include <exception>
-#else
-#error                                                                                                                 \
-    "sluice: compile a file that calls algorithms with nvcc, or link sluice::host; a plain C++ file can include <sluice/memory.hpp>"
-#endif
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -35,15 +25,9 @@ struct task_length {
 
 /// Calls `task(i)` for each i below `count`, in any order.
 template <class Task> void parallel_for(by_thrust by, index_t count, const Task& task) {
-  cudaGetLastError(); // Thrust would take someone else's old error for its own.
-  cudaError_t status = cudaSuccess;
-  try {
-    thrust::for_each_n(thrust::cuda::par_nosync.on(by.running.stream()), thrust::counting_iterator<index_t>(0), count,
-                       task);
-  } catch (const thrust::system_error& failure) {
-    status = static_cast<cudaError_t>(failure.code().value());
-  }
-  by.running.queued(status, "launch through Thrust");
+  through_thrust(by.running, [&](const auto& policy) {
+    thrust::for_each_n(policy, thrust::counting_iterator<index_t>(0), count, task);
+  });
 }
 
 #else

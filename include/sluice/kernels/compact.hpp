@@ -3,8 +3,8 @@
 
 #include <sluice/kernels/block/look_back.hpp>
 #include <sluice/kernels/block/packs.hpp>
-#include <sluice/kernels/block/read_ahead.hpp>
 #include <sluice/kernels/warp/rank.hpp>
+#include <sluice/kernels/warp/stream.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -12,15 +12,14 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 // then learns how many survived before its tile, and each warp writes its survivors out side by side.
 template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
   using T = typename Out::value_type;
-  using chain_type = look_back<index_t, Tuning::threads>;
+  using chain_type = look_back<index_t>;
   static constexpr int warps = Tuning::threads / warp_size;
-  static constexpr int pack_size =
-      std::min(In::traits.pack_size, sizeof(T) <= 16 ? static_cast<int>(std::bit_floor(16 / sizeof(T))) : 1);
+  static constexpr int pack_size = std::min(In::traits.pack_size, values_in<T>(16));
 
   /// Values over 16 bytes get fewer packs, so that the tile takes the same room.
   static constexpr int packs = std::max(1, Tuning::packs * 16 / std::max(16, static_cast<int>(sizeof(T))));
-  static constexpr int batch = warp_size * pack_size * packs;
-  static constexpr int warp_share = batch * Tuning::batches;
+  using stream = warp_stream<pack_size, packs>;
+  static constexpr int warp_share = stream::batch * Tuning::batches;
   static constexpr int tile_size = warp_share * warps;
 
   struct shared {
@@ -32,25 +31,19 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
   In in;
   Out out;
   chain_type chain;
-  read_ahead ahead;
   bool in_place; ///< Then a tile may write only after the tiles before it have read.
   index_t* total_count;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    ahead.request(simt::block_index() * tile_size, tile_size);
     const index_t tile = chain.take_ticket(memory.chain);
     const index_t first = (tile * tile_size) + (warp_index() * warp_share);
     slot<T>* survivors = memory.survivors[warp_index()];
 
     int kept = 0;
-    const int length = share_of(in.extent() - first, warp_share);
-    int done = 0;
-    for (; done + batch <= length; done += batch) {
-      kept += sift(first + done, std::integral_constant<int, batch>{}, survivors + kept);
-    }
-    if (done < length) {
-      kept += sift(first + done, length - done, survivors + kept);
-    }
+    stream::read(in, first, share_of(in.extent() - first, warp_share),
+                 [&](int /*p*/, const auto& fetched, int /*offset*/, int count) {
+                   kept += sift(fetched, count, survivors + kept);
+                 });
     if (lane_index() == 0) {
       memory.counts[warp_index()] = kept;
     }
@@ -73,48 +66,29 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
     }
   }
 
-  /// Packs the survivors of `count` elements at `to`, and returns their number.
-  /// A `Count` that is a constant means a full batch, with no bounds to test.
-  template <class Count> SLUICE_DEVICE int sift(index_t first, Count count, slot<T>* to) const {
-    const auto offset = [](int p) { return ((p * warp_size) + lane_index()) * pack_size; };
-    const auto held = [&](int p) {
-      return std::is_class_v<Count> ? pack_size : share_of(count - offset(p), pack_size);
-    };
-
-    decltype(in.template fetch<pack_size>(first, 1)) fetched[packs];
+  /// Puts the survivors of every lane's pack side by side at `to`, and returns their number.
+  template <class Fetched> SLUICE_DEVICE int sift(const Fetched& fetched, int count, slot<T>* to) const {
+    partial<T> values[pack_size];
+    int mine = 0;
     SLUICE_UNROLL
-    for (int p = 0; p < packs; ++p) {
-      if (held(p) > 0) {
-        fetched[p] = in.template fetch<pack_size>(first + offset(p), held(p));
-      }
-    }
-
-    int kept = 0;
-    SLUICE_UNROLL
-    for (int p = 0; p < packs; ++p) {
-      partial<T> values[pack_size];
-      int mine = 0;
-      SLUICE_UNROLL
-      for (int k = 0; k < pack_size; ++k) {
-        if (k < held(p)) {
-          if (const auto element = in.evaluate(fetched[p][k])) {
-            values[k].held.set(convert<T>(*element));
-            values[k].any = true;
-            ++mine;
-          }
+    for (int k = 0; k < pack_size; ++k) {
+      if (k < count) {
+        if (const auto element = in.evaluate(fetched[k])) {
+          values[k].held.set(convert<T>(*element));
+          values[k].any = true;
+          ++mine;
         }
       }
-      const warp_rank rank = rank_in_warp<pack_size>(mine);
-      slot<T>* next = to + kept + rank.before;
-      SLUICE_UNROLL
-      for (int k = 0; k < pack_size; ++k) {
-        if (values[k].any) {
-          *next++ = values[k].held;
-        }
-      }
-      kept += rank.total;
     }
-    return kept;
+    const warp_rank rank = rank_in_warp<pack_size>(mine);
+    to += rank.before;
+    SLUICE_UNROLL
+    for (int k = 0; k < pack_size; ++k) {
+      if (values[k].any) {
+        *to++ = values[k].held;
+      }
+    }
+    return rank.total;
   }
 
   /// Writes `count` survivors from `out[first]` on, and drops those that `out` has no room for.
@@ -140,19 +114,14 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
   }
 };
 
-/// Returns how many elements of a view that is not empty survive, even if `out` holds fewer.
-template <class Tuning = compact_tuning, class In, class Out>
-index_t run_compact(by_kernels by, const In& in, const Out& out, bool in_place) {
+/// Writes to `*count` how many elements of a view that is not empty survive, even if `out` holds fewer.
+template <class Tuning = single_pass_tuning, class In, class Out>
+void run_compact(by_kernels by, const In& in, const Out& out, bool in_place, index_t* count) {
   using kernel = compact_kernel<In, Out, Tuning>;
   const index_t tiles = ceil_div(in.extent(), kernel::tile_size);
-  auto* count = static_cast<index_t*>(by.running.borrow_workspace().result);
   buffer<std::uint64_t> chain_storage;
   const typename kernel::chain_type chain(by.running, chain_storage, 1, tiles);
-  launch(by.running, in.extent(), tiles,
-         kernel{{}, in, out, chain, read_ahead(in, Tuning::read_ahead_bytes), in_place, count});
-  chain_storage = {};
-  by.running.wait();
-  return *count;
+  launch(by.running, in.extent(), tiles, kernel{{}, in, out, chain, in_place, count});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

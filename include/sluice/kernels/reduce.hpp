@@ -3,7 +3,7 @@
 
 #include <sluice/kernels/tuning.hpp>
 #include <sluice/kernels/warp/fold.hpp>
-#include <sluice/kernels/warp/scan.hpp>
+#include <sluice/views/memory.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -23,7 +23,7 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
   Reducer reducer;
   Out out;
   index_t warp_share;
-  slot<state>* block_totals;
+  memory_view<span<state>> block_totals;
   unsigned* finished_blocks;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
@@ -35,7 +35,7 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
       if (!finishes_last(memory, total)) {
         return;
       }
-      total = fold_warps(memory, warp_reduce(fold_my_block_totals(), reducer));
+      total = fold_warps(memory, fold_block_totals());
     }
     if (simt::thread_index() == 0) {
       assign(out.element(0), reducer.finish(*total, 0));
@@ -57,7 +57,7 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
   /// Publishes this block's total. For the last block to do so, every other block's is then visible.
   SLUICE_DEVICE bool finishes_last(shared& memory, const partial<state>& total) const {
     if (simt::thread_index() == 0) {
-      block_totals[simt::block_index()] = total.held;
+      ::new (static_cast<void*>(&block_totals.element(simt::block_index()))) state(*total);
       simt::fence();
       memory.is_last = simt::atomic_add(finished_blocks, 1) + 1 == simt::block_count();
       if (memory.is_last) {
@@ -69,18 +69,13 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
     return memory.is_last;
   }
 
-  SLUICE_DEVICE partial<state> fold_my_block_totals() const {
-    constexpr int most = Tuning::most_blocks / Tuning::threads;
-    const int first = simt::thread_index() * most;
-    const int count = share_of(simt::block_count() - first, most);
-    partial<state> mine;
-    SLUICE_UNROLL
-    for (int i = 0; i < most; ++i) {
-      // Loading whether or not it is needed lets the loads overlap.
-      const slot<state> next = block_totals[i < count ? first + i : 0];
-      mine.append(partial<state>{next, i < count}, reducer);
-    }
-    return mine;
+  /// This warp's share of them.
+  SLUICE_DEVICE partial<state> fold_block_totals() const {
+    using second_fold = warp_fold<decltype(block_totals), resumed<Reducer>, Tuning::packs>;
+    const index_t share = round_up(ceil_div(simt::block_count(), warps), second_fold::batch);
+    const index_t first = warp_index() * share;
+    const index_t left = simt::block_count() - first;
+    return second_fold::run(block_totals, resumed<Reducer>{reducer}, first, first, left < share ? left : share);
   }
 };
 
@@ -88,17 +83,13 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
 template <class Tuning = reduce_tuning, class In, class Reducer, class Out>
 void run_reduce(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
   using kernel = reduce_kernel<In, Reducer, Out, Tuning>;
-  static_assert(Tuning::most_blocks * sizeof(typename Reducer::state) <= workspace::partial_bytes);
-  const index_t warp_share = round_up(ceil_div(in.extent(), Tuning::most_blocks * kernel::warps), kernel::fold::batch);
+  using state = typename Reducer::state;
+  constexpr index_t most_blocks = std::min<index_t>(Tuning::most_blocks, workspace::partial_bytes / sizeof(state));
+  const index_t warp_share = round_up(ceil_div(in.extent(), most_blocks * kernel::warps), kernel::fold::batch);
   const workspace& space = by.running.borrow_workspace();
+  const memory_view totals(span<state>(static_cast<state*>(space.partials), most_blocks));
   launch(by.running, in.extent(), ceil_div(in.extent(), warp_share * kernel::warps),
-         kernel{{},
-                in,
-                reducer,
-                out,
-                warp_share,
-                static_cast<slot<typename Reducer::state>*>(space.partials),
-                space.counter});
+         kernel{{}, in, reducer, out, warp_share, totals, static_cast<unsigned*>(space.zeroed)});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

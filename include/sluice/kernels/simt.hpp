@@ -32,18 +32,33 @@ SLUICE_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 SLUICE_DEVICE unsigned atomic_add(unsigned* counter, unsigned amount) { return atomicAdd(counter, amount); }
 SLUICE_DEVICE void atomic_or(unsigned* word, unsigned bits) { atomicOr(word, bits); }
 
-SLUICE_DEVICE std::uint64_t atomic_load(const std::uint64_t* word) {
-  std::uint64_t value; // NOLINT(*-init-variables): the load writes it
-  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
-  return value;
+struct word_pair {
+  std::uint64_t first;
+  std::uint64_t second;
+};
+
+/// One access to 1 or 2 words, each of which is atomic on its own. A single word is returned twice.
+template <int Count> SLUICE_DEVICE word_pair atomic_load(const std::uint64_t* from) {
+  word_pair w; // NOLINT(*-member-init): the load writes it
+  if constexpr (Count == 2) {
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(w.first), "=l"(w.second) : "l"(from) : "memory");
+  } else {
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(w.first) : "l"(from) : "memory");
+    w.second = w.first;
+  }
+  return w;
 }
 
-SLUICE_DEVICE void atomic_store(std::uint64_t* word, std::uint64_t value) { // NOLINT(*-non-const-parameter)
-  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+template <int Count> SLUICE_DEVICE void atomic_store(std::uint64_t* to, word_pair w) { // NOLINT(*-non-const-parameter)
+  if constexpr (Count == 2) {
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(w.first), "l"(w.second) : "memory");
+  } else {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(w.first) : "memory");
+  }
 }
 
 /// Call it between polls of memory that another block will write.
-SLUICE_DEVICE void pause() { __nanosleep(100); }
+SLUICE_DEVICE void pause(unsigned nanoseconds) { __nanosleep(nanoseconds); }
 
 /// One load of 1, 2 or 4 words from global memory aligned to that size. In assembly, so that the
 /// compiler neither narrows it nor sinks it to its first use.
@@ -72,10 +87,10 @@ template <int Count> SLUICE_DEVICE void store(void* to, const words<Count>& w) {
   }
 }
 
-/// Starts to bring memory into the L2 cache. `from` and `bytes` are multiples of 16. Before sm_90 it does nothing.
-SLUICE_DEVICE void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] unsigned bytes) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+/// Brings a line into the L2 cache, to be evicted after the data that streams past. Before sm_80 it does nothing.
+SLUICE_DEVICE void keep_cached([[maybe_unused]] const void* line) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("prefetch.global.L2::evict_last [%0];" ::"l"(line));
 #endif
 }
 
@@ -108,15 +123,20 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Queues `blocks` blocks of a kernel: a struct with `threads`, `resident_blocks`, a type `shared` for its
 /// shared memory, and `operator()(shared&)`. `size` is the element count that the trace shows.
-template <class Kernel> void launch(const call& running, index_t size, index_t blocks, const Kernel& kernel) {
-  constexpr std::size_t shared_bytes = std::is_empty_v<typename Kernel::shared> ? 0 : sizeof(typename Kernel::shared);
+/// `more_shared` bytes follow the `shared` object.
+template <class Kernel>
+void launch(const call& running, index_t size, index_t blocks, const Kernel& kernel, std::size_t more_shared = 0) {
+  using shared = typename Kernel::shared;
+  const std::size_t shared_bytes = std::is_empty_v<shared> && more_shared == 0 ? 0 : sizeof(shared) + more_shared;
   if (blocks > INT32_MAX) {
     bad_shape(running.name(), size, " elements are more than one launch can take");
   }
   trace(running, size);
   const auto* entry = reinterpret_cast<const void*>(&simt::run<Kernel>);
-  if constexpr (shared_bytes > std::size_t{48} * 1024) {
-    running.queued(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+  if (shared_bytes > std::size_t{48} * 1024) {
+    // Always the same amount, because another thread may be launching this kernel with another size.
+    const auto most = static_cast<int>(simt::shared_memory_limit());
+    running.queued(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
                    "reserve shared memory");
   }
   void* argument = const_cast<Kernel*>(&kernel);

@@ -1,4 +1,7 @@
 // Every kernel's tile sizes, tuned on an H100. The tests replace this header with small ones.
+//
+// `packs` is how many loads of up to 16 bytes a thread has in flight. `resident_blocks` is how many blocks
+// should fit on a multiprocessor, which caps the registers of each thread.
 #pragma once
 
 #include <sluice/core/config.hpp>
@@ -7,33 +10,58 @@ namespace SLUICE_NAMESPACE::detail {
 
 struct map_tuning {
   static constexpr int threads = 256;
-  static constexpr int resident_blocks = 1;
-  static constexpr int packs = 2;
+  static constexpr int resident_blocks = 1; // A user's function may have all the registers that it wants.
+  static constexpr int packs = 2;           // One or two reach a memcpy's speed; four fall short of it.
 };
 
 struct transpose_tuning {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 1;
-  static constexpr int tile_bytes = 16 * 1024;
+  static constexpr int tile_bytes = 16 * 1024; // 64 by 64 floats: 256 adjacent bytes on both sides.
 };
 
 struct reduce_tuning {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 4;
   static constexpr int packs = 4;
-  static constexpr int most_blocks = 2048;
+  static constexpr int most_blocks = 8192; // Fewer, longer blocks leave the GPU half idle at the end.
 };
 
 struct look_back_tuning {
-  static constexpr int fan_in_bits = 5;
+  static constexpr int window = 64;           // Fewer tiles in a hop cannot keep up with memory; more poll too much.
+  static constexpr int node_bytes = 32;       // A sector each, so that a write does not wait behind polls of others.
+  static constexpr int first_pause_ns = 1000; // Earlier polls find nothing, and slow down the writes they wait for.
+  static constexpr int pause_ns = 200;
+  static constexpr int warm_ahead = 500; // A little more than the tiles that run at once.
 };
 
-struct compact_tuning {
+/// For compaction and scans. A block idles while it looks back, so tiles are as large as three to a
+/// multiprocessor allow: 60 KiB.
+struct single_pass_tuning {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 3;
   static constexpr int packs = 5;
   static constexpr int batches = 3;
-  static constexpr int read_ahead_bytes = 6 << 20;
+};
+
+/// For short rows and for segments, which go through shared memory.
+struct staged_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 4; // Blocks load and compute by turns, so several must overlap.
+  static constexpr int packs = 4;
+  static constexpr int most_bytes = 70 * 1024; // A row of 16,384 floats, three to a multiprocessor.
+};
+
+struct long_rows_tuning : reduce_tuning {
+  static constexpr int batches = 8; // A warp's piece is 16 KiB: a second pass over the pieces costs nothing.
+};
+
+struct columns_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 3;
+  static constexpr int packs = 8;            // Twice the usual, because narrow matrices do not fill their packs.
+  static constexpr int rows_per_thread = 64; // 256 KiB a block.
+  static constexpr int groups = 8;           // Threads down a wide matrix. That leaves 512 bytes across it.
 };
 
 } // namespace SLUICE_NAMESPACE::detail

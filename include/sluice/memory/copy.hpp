@@ -16,9 +16,7 @@ template <class Call, device_range From, class Use> auto with_stored(const Call&
     return use(borrow(from));
   } else {
     const auto stored = evaluate_to_vector(running, from);
-    auto result = use(stored.view());
-    running.wait();
-    return result;
+    return then_wait(running, [&] { return use(stored.view()); });
   }
 }
 

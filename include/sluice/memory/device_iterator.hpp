@@ -3,7 +3,7 @@
 
 #include <sluice/core/call.hpp>
 
-#include <thrust/iterator/iterator_categories.h>
+#include <thrust/iterator/iterator_traits.h>
 
 #include <array>
 #include <bit>
@@ -90,7 +90,9 @@ template <class T> std::remove_const_t<T> plain(const device_reference<T>& eleme
 
 /// The arithmetic of a random-access iterator, for one that provides `position()`, `+=` and `*`.
 template <class Iterator> struct random_access_operators {
-  using iterator_category = thrust::random_access_device_iterator_tag;
+  // What Thrust's own device iterators have. It takes `random_access_device_iterator_tag` for a host category.
+  using iterator_category = thrust::detail::iterator_category_with_system_and_traversal<
+      std::random_access_iterator_tag, thrust::device_system_tag, thrust::random_access_traversal_tag>;
   using iterator_concept = std::random_access_iterator_tag;
   using difference_type = index_t;
 

@@ -23,6 +23,14 @@ struct same_in_every_col : position_map {
   SLUICE_DEVICE index_t operator()(cell at) const { return at.row; }
 };
 
+// Turned over, each is the other.
+template <class V> auto transposed(remap_view<V, same_in_every_row, shape> view) {
+  return remap_view(view.base(), same_in_every_col{}, turned(view.extent()));
+}
+template <class V> auto transposed(remap_view<V, same_in_every_col, shape> view) {
+  return remap_view(view.base(), same_in_every_row{}, turned(view.extent()));
+}
+
 template <class Map> struct broadcast_fn : view_definition {
   static constexpr const char* name = Map::name;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && counts<Args...>;

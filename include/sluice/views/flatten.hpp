@@ -17,6 +17,7 @@ public:
       : flatten_view::view_base(count_of(base.extent())), cols_(base.extent().cols), one_row_(base.rows_adjoin()),
         base_(std::move(base)) {}
 
+  [[nodiscard]] const Base& base() const { return base_; }
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(index_t i, int count) const {

@@ -18,6 +18,10 @@ template <int N, class At> SLUICE_DEVICE pack<At, N> positions_from(At at) {
 template <class Generator>
 concept ignores_position = Generator::ignores_position;
 
+/// Each element is a chain of dependent loads, so a thread should take few.
+template <class Generator>
+concept searches = Generator::searches;
+
 /// The element at each position is `generator(position)`, a `Generator::value_type`.
 template <class Generator, class Extent = index_t>
 class [[nodiscard]] generate_view : public view_base<generate_view<Generator, Extent>, Extent> {
@@ -26,7 +30,7 @@ class [[nodiscard]] generate_view : public view_base<generate_view<Generator, Ex
 public:
   using value_type = typename Generator::value_type;
   using reference = value_type;
-  static constexpr view_traits traits{.blocked = obstacle_in<value_type>};
+  static constexpr view_traits traits{.pack_size = searches<Generator> ? 1 : 16, .blocked = obstacle_in<value_type>};
 
   generate_view(Generator generator, Extent extent)
       : generate_view::view_base(extent), generator_(std::move(generator)) {}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/views/filter.hpp>
+#include <sluice/views/gaps.hpp>
 #include <sluice/views/zip.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -20,7 +21,7 @@ concept holds_transposed = grid_view<V> && V::traits.column_major;
 // Transposing sinks through element-wise views and cancels a transpose below them. So a kernel can read
 // a column-major view with wide loads, by reading its transpose.
 template <grid_view V> auto transposed(V view) {
-  const shape extent{view.extent().cols, view.extent().rows};
+  const shape extent = turned(view.extent());
   return transposed_view<V>(std::move(view), {}, extent);
 }
 
@@ -33,6 +34,8 @@ template <holds_transposed Base, class F> auto transposed(transform_view<Base, F
 template <holds_transposed Base, class Keep> auto transposed(filter_view<Base, Keep> view) {
   return filter_view(transposed(view.base()), view.predicate());
 }
+
+template <holds_transposed Base> auto transposed(gaps_view<Base> view) { return gaps_view(transposed(view.base())); }
 
 template <class Each, class... Bases>
   requires(holds_transposed<Bases> || ...)

@@ -7,37 +7,39 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-// Tile totals are the leaves of a tree with 32 children to a node, and the last tile under a node
-// publishes that node's total. The tiles before any one are covered by the left siblings along its path
-// to the root, so one warp for each level reads at most 32 nodes. No tile waits for a chain of others,
-// and totals are always combined in the same grouping, so float results repeat bit for bit.
+// Each tile publishes two nodes: its own total as soon as it has one, and later the fold of all tiles up to
+// and including itself. It reads a window of the tiles just before it: that running fold from the first of
+// them, and the totals of the rest. So totals are always combined in the same grouping, and float results
+// repeat bit for bit.
 //
 // A node is written once, as 64-bit words that each carry 32 bits of the value and a ready bit. A reader
 // that sees every ready bit has the whole value, with no fence.
-template <class T, int Threads> class look_back {
-  static constexpr int bits = look_back_tuning::fan_in_bits;
-  static constexpr int last_child = (1 << bits) - 1;
-  static constexpr int most_levels = (31 + bits - 1) / bits;
-  static constexpr int warps = Threads / warp_size;
-  static constexpr int node_words = sizeof(words_of<T>) / 4;
+template <class T> class look_back {
+  using tuning = look_back_tuning;
+  static constexpr int window = tuning::window;
+  static constexpr int reading_warps = ceil_div(window, warp_size);
+  static constexpr int value_words = sizeof(words_of<T>) / 4;
+  static constexpr int access_words = value_words == 1 ? 1 : 2;
+  static constexpr int node_words = round_up(value_words, tuning::node_bytes / 8);
+  static constexpr int counter_words = 16; // A cache line, so that polls do not queue behind tickets.
   static constexpr std::uint64_t ready = std::uint64_t{1} << 32U;
 
 public:
   struct shared {
-    slot<T> left_of_path[most_levels];
+    partial<T> of_warp[reading_warps];
     unsigned ticket;
   };
 
   /// For `chains` separate sequences of `tiles` tiles each. `storage` must outlive the launch call.
+  /// A few nodes fit in the workspace, which the launch then leaves zeroed: that saves a memset.
   look_back(const call& running, buffer<std::uint64_t>& storage, index_t chains, index_t tiles)
-      : tiles_(static_cast<int>(tiles)) {
-    for (index_t nodes = tiles; nodes > 1; nodes = ceil_div(nodes, last_child + 1)) {
-      chain_words_ += nodes * node_words;
-      ++levels_;
-    }
-    if (levels_ > 0) {
-      storage = buffer<std::uint64_t>::scratch(running, ticket_words + (chains * chain_words_));
-      running.set_bytes(storage.data(), 0, storage.size() * sizeof(std::uint64_t));
+      : size_(counter_words + (chains * tiles * 2 * node_words)), tiles_(static_cast<int>(tiles)),
+        borrowed_(static_cast<std::size_t>(size_) * 8 <= workspace::zeroed_bytes) {
+    if (tiles > 1 && borrowed_) {
+      words_ = static_cast<std::uint64_t*>(running.borrow_workspace().zeroed);
+    } else if (tiles > 1) {
+      storage = buffer<std::uint64_t>::scratch(running, size_);
+      running.set_bytes(storage.data(), 0, storage.size() * 8);
       words_ = storage.data();
     }
   }
@@ -45,115 +47,119 @@ public:
   /// Numbers the blocks in the order in which they start, which CUDA does not promise for `block_index`.
   /// So a tile only ever waits for tiles that are running. Every thread calls it.
   SLUICE_DEVICE index_t take_ticket(shared& memory) const {
-    if (levels_ == 0) {
+    if (tiles_ == 1) {
       return simt::block_index();
     }
     if (simt::thread_index() == 0) {
-      memory.ticket = simt::atomic_add(reinterpret_cast<unsigned*>(words_), 1);
+      memory.ticket = simt::atomic_add(counter(0), 1);
+      if (const index_t later = simt::block_index() + tuning::warm_ahead; later < simt::block_count()) {
+        simt::keep_cached(total_of(later));
+        simt::keep_cached(fold_to(later));
+      }
     }
     simt::barrier();
     return memory.ticket;
   }
 
-  /// Publishes this tile's `total`, and returns the fold of the tiles before it. Every thread calls it.
+  /// Publishes this tile's `total`, and returns the fold of the tiles before it. Every thread calls it, once.
   /// With `in_order`, all that those tiles did before they published happens before this returns.
   template <class Op>
   SLUICE_DEVICE partial<T> fold_before(shared& memory, index_t chain, int tile, const T& total, const Op& op,
                                        bool in_order = false) const {
-    std::uint64_t* nodes = words_ + (levels_ > 0 ? ticket_words + (chain * chain_words_) : 0);
-    if (warp_index() == warps - 1 && tile + 1 < tiles_) {
-      publish_path(nodes, tile, total, op, in_order);
+    if (tiles_ == 1) {
+      return {};
     }
-    for (int level = warp_index(); level < levels_; level += warps) {
-      const partial<T> left = fold_left_siblings(nodes, level, tile, op, in_order);
+    const index_t self = (chain * tiles_) + tile;
+    const int thread = simt::thread_index();
+    if (thread == 0) {
+      publish(total_of(self), total, in_order);
+    }
+    if (warp_index() < reading_warps) {
+      const int count = tile < window ? tile : window;
+      partial<T> seen;
+      if (thread < count) {
+        const index_t other = self - count + thread;
+        seen = {wait_for(thread == 0 && tile > window ? fold_to(other) : total_of(other), in_order), true};
+      }
+      simt::warp_barrier();
+      seen = warp_reduce(seen, op);
       if (lane_index() == 0) {
-        memory.left_of_path[level] = left.held;
+        memory.of_warp[warp_index()] = seen;
       }
     }
     simt::barrier();
 
     partial<T> before;
-    for (int level = levels_ - 1; level >= 0; --level) {
-      if (child_number(tile, level) > 0) {
-        before.append(memory.left_of_path[level].value, op);
-      }
+    SLUICE_UNROLL
+    for (const partial<T>& part : memory.of_warp) {
+      before.append(part, op);
+    }
+    if (thread == 0 && before.any) {
+      publish(fold_to(self), op(*before, total), in_order);
+    }
+    if (borrowed_ && warp_index() == 0) {
+      zero_if_last();
     }
     return before;
   }
 
 private:
-  static constexpr index_t ticket_words = 16; // A cache line, so that polls do not queue behind tickets.
+  SLUICE_DEVICE unsigned* counter(int which) const { return reinterpret_cast<unsigned*>(words_) + which; }
+  SLUICE_DEVICE std::uint64_t* total_of(index_t tile) const { return words_ + counter_words + (tile * node_words); }
+  SLUICE_DEVICE std::uint64_t* fold_to(index_t tile) const { return total_of(simt::block_count() + tile); }
 
-  SLUICE_DEVICE static int child_number(int tile, int level) { return (tile >> (bits * level)) & last_child; }
-
-  /// The node above `tile` at `level`, or that many nodes to its left.
-  SLUICE_DEVICE std::uint64_t* node(std::uint64_t* nodes, int level, int tile, int leftwards = 0) const {
-    index_t index = (tile >> (bits * level)) - leftwards;
-    for (int below = 0; below < level; ++below) {
-      index += ((tiles_ - 1) >> (bits * below)) + 1;
+  SLUICE_DEVICE static void publish(std::uint64_t* node, const T& value, bool in_order) {
+    if (in_order) {
+      simt::fence();
     }
-    return nodes + (index * node_words);
+    const auto payload = from_bytes<words_of<T>>(value);
+    SLUICE_UNROLL
+    for (int w = 0; w < value_words; w += access_words) {
+      const int next = w + 1 < value_words ? w + 1 : w;
+      simt::atomic_store<access_words>(node + w, {ready | payload.at[w], ready | payload.at[next]});
+    }
   }
 
-  template <class Op>
-  SLUICE_DEVICE void publish_path(std::uint64_t* nodes, int tile, const T& total, const Op& op, bool in_order) const {
-    partial<T> subtree;
-    subtree.append(total, op);
-    for (int level = 0;; ++level) {
-      if (lane_index() == 0) {
+  SLUICE_DEVICE static slot<T> wait_for(const std::uint64_t* node, bool in_order) {
+    for (simt::pause(tuning::first_pause_ns);; simt::pause(tuning::pause_ns)) {
+      words<value_words + 1> payload{};
+      std::uint64_t all = ready;
+      SLUICE_UNROLL
+      for (int w = 0; w < value_words; w += access_words) {
+        const simt::word_pair loaded = simt::atomic_load<access_words>(node + w);
+        payload.at[w] = static_cast<std::uint32_t>(loaded.first);
+        payload.at[w + 1] = static_cast<std::uint32_t>(loaded.second);
+        all &= loaded.first & loaded.second;
+      }
+      if (all != 0) {
         if (in_order) {
           simt::fence();
         }
-        const auto payload = from_bytes<words_of<T>>(*subtree);
-        SLUICE_UNROLL
-        for (int w = 0; w < node_words; ++w) {
-          simt::atomic_store(node(nodes, level, tile) + w, ready | payload.at[w]);
-        }
-      }
-      if (child_number(tile, level) != last_child) {
-        return;
-      }
-      partial<T> parent = fold_left_siblings(nodes, level, tile, op, in_order);
-      parent.append(subtree, op);
-      subtree = parent;
-    }
-  }
-
-  template <class Op>
-  SLUICE_DEVICE partial<T> fold_left_siblings(std::uint64_t* nodes, int level, int tile, const Op& op,
-                                              bool in_order) const {
-    const int leftwards = child_number(tile, level) - lane_index();
-    partial<T> sibling;
-    if (leftwards > 0) {
-      sibling = {wait_for(node(nodes, level, tile, leftwards)), true};
-      if (in_order) {
-        simt::fence();
-      }
-    }
-    simt::warp_barrier();
-    return warp_reduce(sibling, op);
-  }
-
-  SLUICE_DEVICE static slot<T> wait_for(const std::uint64_t* node) {
-    for (;; simt::pause()) {
-      words_of<T> payload{};
-      std::uint64_t all = ready;
-      SLUICE_UNROLL
-      for (int w = 0; w < node_words; ++w) {
-        const std::uint64_t word = simt::atomic_load(node + w);
-        payload.at[w] = static_cast<std::uint32_t>(word);
-        all &= word;
-      }
-      if (all != 0) {
         return from_bytes<slot<T>>(payload);
       }
     }
   }
 
+  /// One warp of each block calls it when its block is done with the nodes.
+  SLUICE_DEVICE void zero_if_last() const {
+    bool last = false;
+    if (lane_index() == 0) {
+      simt::fence();
+      last = simt::atomic_add(counter(1), 1) + 1 == simt::block_count();
+      simt::fence();
+    }
+    simt::warp_barrier();
+    if (simt::ballot(last) != 0) {
+      for (index_t w = lane_index() * 2; w < size_; w += warp_size * 2) {
+        simt::store<4>(words_ + w, {});
+      }
+    }
+  }
+
   std::uint64_t* words_ = nullptr;
-  index_t chain_words_ = 0;
+  index_t size_;
   int tiles_;
-  int levels_ = 0;
+  bool borrowed_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -23,6 +23,14 @@ SLUICE_DEVICE pack<To, N> evaluate_pack(const View& view, const Fetched& fetched
   return values;
 }
 
+/// Stores one element in a single access. Member by member, a struct's padding would be left out, and
+/// memory has to read a sector that is only partly written.
+template <class Out, class At, class T> SLUICE_DEVICE void store_one(const Out& out, At at, const T& value) {
+  pack<typename Out::value_type, 1> one;
+  one.set(0, convert<typename Out::value_type>(value));
+  out.store(at, one, 1);
+}
+
 template <class Position> struct pack_place {
   Position at;
   int count; ///< Zero for a pack past the end.

@@ -40,19 +40,33 @@ inline unsigned atomic_add(unsigned* counter, unsigned amount) {
 }
 
 inline void atomic_or(unsigned* word, unsigned bits) { *word |= bits; }
-inline std::uint64_t atomic_load(const std::uint64_t* word) { return *word; }
-
-inline void atomic_store(std::uint64_t* word, std::uint64_t value) {
-  simulation::yield(false);
-  *word = value;
-}
-
-inline void pause() { simulation::yield(true); }
+inline void pause(unsigned /*nanoseconds*/) { simulation::yield(true); }
 
 /// A GPU faults on a misaligned access, where a CPU would carry on.
 inline void require_aligned(const void* address, std::size_t bytes) {
   if (reinterpret_cast<std::uintptr_t>(address) % bytes != 0) {
     simulation::fail("a wide access is misaligned");
+  }
+}
+
+struct word_pair {
+  std::uint64_t first;
+  std::uint64_t second;
+};
+
+template <int Count> word_pair atomic_load(const std::uint64_t* from) {
+  require_aligned(from, sizeof(*from) * Count);
+  return {from[0], from[Count - 1]};
+}
+
+/// Others may see one word of the two.
+template <int Count> void atomic_store(std::uint64_t* to, word_pair w) {
+  require_aligned(to, sizeof(*to) * Count);
+  simulation::yield(false);
+  to[0] = w.first;
+  if constexpr (Count == 2) {
+    simulation::yield(false);
+    to[1] = w.second;
   }
 }
 
@@ -68,12 +82,9 @@ template <int Count> void store(void* to, const words<Count>& stored) {
   std::memcpy(to, &stored, sizeof stored);
 }
 
-/// Reads the two ends, so that AddressSanitizer checks them.
-inline void prefetch(const void* from, unsigned bytes) {
-  require_aligned(from, 16);
-  require_aligned(static_cast<const char*>(from) + bytes, 16);
-  const auto* first = static_cast<const volatile char*>(from);
-  static_cast<void>(first[0] + first[bytes - 1]);
+/// Reads a byte, so that AddressSanitizer checks the address.
+inline void keep_cached(const void* line) {
+  [[maybe_unused]] const char byte = *static_cast<const volatile char*>(line);
 }
 
 /// The least of the GPUs that sluice supports.
@@ -83,13 +94,14 @@ inline std::size_t shared_memory_limit() { return std::size_t{64} * 1024; }
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <class Kernel> void launch(const call& running, index_t size, index_t blocks, const Kernel& kernel) {
+template <class Kernel>
+void launch(const call& running, index_t size, index_t blocks, const Kernel& kernel, std::size_t more_shared = 0) {
   using shared = typename Kernel::shared;
-  if (blocks < 1 || blocks > INT32_MAX || sizeof(shared) > simt::shared_memory_limit()) {
+  if (blocks < 1 || blocks > INT32_MAX || sizeof(shared) + more_shared > simt::shared_memory_limit()) {
     throw simulation::fault("a GPU would refuse this launch");
   }
   trace(running, size);
-  simulation::run({blocks, Kernel::threads, sizeof(shared), [&](void* memory) {
+  simulation::run({blocks, Kernel::threads, sizeof(shared) + more_shared, [&](void* memory) {
                      const Kernel mine = kernel; // Each thread has its own copy of a kernel's arguments.
                      mine(*static_cast<shared*>(memory));
                    }});

@@ -8,7 +8,6 @@ namespace SLUICE_NAMESPACE::detail {
 struct two_warps {
   static constexpr int threads = 64;
   static constexpr int packs = 2;
-  static constexpr int read_ahead_bytes = 1000;
 };
 
 struct map_tuning : two_warps {};
@@ -18,16 +17,33 @@ struct transpose_tuning : two_warps {
 };
 
 struct reduce_tuning : two_warps {
-  static constexpr int most_blocks = 128;
+  static constexpr int most_blocks = 24;
 };
 
 struct look_back_tuning {
-  static constexpr int fan_in_bits = 2;
+  static constexpr int window = 34; // Two warps read it.
+  static constexpr int node_bytes = 32;
+  static constexpr int first_pause_ns = 0;
+  static constexpr int pause_ns = 0;
+  static constexpr int warm_ahead = 3;
 };
 
-struct compact_tuning : two_warps {
+struct single_pass_tuning : two_warps {
   static constexpr int packs = 1;
   static constexpr int batches = 2;
+};
+
+struct staged_tuning : two_warps {
+  static constexpr int most_bytes = 6 * 1024;
+};
+
+struct long_rows_tuning : two_warps {
+  static constexpr int batches = 2;
+};
+
+struct columns_tuning : two_warps {
+  static constexpr int rows_per_thread = 3;
+  static constexpr int groups = 4;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,0 +1,81 @@
+// An algorithm on each of many runs of elements, of any lengths.
+#pragma once
+
+#include <sluice/algorithms/lift.hpp>
+#include <sluice/algorithms/reduce_segments.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+template <class Offsets> struct segment_groups {
+  Offsets offsets;
+
+  template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
+    static_assert(A::element_wise, "sluice: within per_segment, only transform, filter and elements can be lifted; "
+                                   "apply other views before it");
+    return A::view(view, args...);
+  }
+
+  template <class A, class Call, class V, class Destination, class... Args>
+  auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
+    if constexpr (reduction_algorithm<A>) {
+      const auto plan = A::plan(view, args...);
+      return deliver<typename decltype(plan)::result>(
+          running, never_in_place(view, offsets.view), to, offsets.count,
+          [&](const auto& out) { reduce_segments(running, plan, offsets, out); });
+    } else {
+      return A::each_segment(running, view, offsets, to, args...);
+    }
+  }
+};
+
+struct per_segment_fn : definition {
+  static constexpr const char* name = "per_segment";
+  static constexpr bool binds_a_range = true;
+
+  template <class Offsets = void, class Step = void, class... Surplus>
+  static constexpr bool takes = index_range<Offsets> && closure<Step> && sizeof...(Surplus) == 0;
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <device_range Offsets> static auto hold(Offsets&& offsets) {
+    return as_flat_view(std::forward<Offsets>(offsets));
+  }
+  template <closure Step> static Step hold(const Step& step) {
+    check_liftable<Step>();
+    return step;
+  }
+
+  template <class Call, device_range In, index_range Offsets, closure Step>
+  static auto run(const Call& running, In& in, Offsets& offsets, const Step& step) {
+    return lift(running, in, offsets, hold(step), destination_of());
+  }
+
+  template <class Call, device_range In, device_range Out, index_range Offsets, closure Step>
+  static auto run(const Call& running, In& in, Out& out, Offsets& offsets, const Step& step) {
+    return lift(running, in, offsets, hold(step), destination_of(out));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write values | sl::per_segment(offsets, closure), with a device range of "
+                                  "integers and a closure such as sl::sum");
+  }
+
+private:
+  template <class Call, class In, class Offsets, class Step, class Destination>
+  static auto lift(const Call& running, In& in, Offsets& offsets, const Step& step, const Destination& to) {
+    const auto values = as_flat_view(in);
+    const auto checked = checked_offsets(running, as_flat_view(offsets), values.extent());
+    return run_lifted(running, segment_groups<std::remove_const_t<decltype(checked)>>{checked}, values, step, to);
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `values | per_segment(offsets, closure)` is `per_row` for rows of any lengths: segment s is the elements from
+/// `offsets[s]` up to `offsets[s + 1]`. A reduction takes the same time however the lengths are spread.
+/// Throws `shape_error` if the offsets decrease or run past the end. Where results keep the input's shape,
+/// those outside every segment are not written, and are zero in a new vector.
+inline constexpr detail::algorithm<detail::per_segment_fn> per_segment{};
+
+} // namespace SLUICE_NAMESPACE

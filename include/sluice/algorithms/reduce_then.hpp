@@ -1,0 +1,158 @@
+// Each element with the result of a reduction over all of them, through a function.
+#pragma once
+
+#include <sluice/algorithms/per_row.hpp>
+#include <sluice/algorithms/per_segment.hpp>
+#include <sluice/algorithms/segmented.hpp>
+#include <sluice/views/broadcast.hpp>
+#include <sluice/views/gather.hpp>
+
+#if SLUICE_HAS_KERNELS
+#include <sluice/kernels/reduce_then.hpp>
+#endif
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// A view whose raw data are its elements. Element-wise views over it make a function of one element.
+template <class T> struct given_view : view_base<given_view<T>, index_t> {
+  using value_type = T;
+  using reference = T;
+  static constexpr view_traits traits{.blocked = obstacle_in<T>};
+
+  given_view() : given_view::view_base(0) {}
+  [[nodiscard]] SLUICE_DEVICE T evaluate(const T& element) const { return element; }
+};
+
+/// Whether a closure is element-wise steps, and then perhaps a reduction.
+template <class Step> constexpr bool sees_elements_singly() {
+  if constexpr (is_composed<Step>) {
+    return sees_elements_singly<decltype(Step::first)>() && sees_elements_singly<decltype(Step::second)>();
+  } else if constexpr (Step::lazy) {
+    return Step::definition_type::element_wise;
+  } else {
+    return reduction_algorithm<typename Step::definition_type>;
+  }
+}
+
+template <class Step> constexpr bool ends_in_reduction() {
+  if constexpr (is_composed<Step>) {
+    return ends_in_reduction<decltype(Step::second)>();
+  } else {
+    return reduction_algorithm<typename Step::definition_type>;
+  }
+}
+
+/// The view that such steps make of `view`, or with a reduction at the end, its plan.
+template <class V, class Step> auto plan_steps(const V& view, const Step& step) {
+  if constexpr (is_composed<Step>) {
+    return plan_steps(plan_steps(view, step.first), step.second);
+  } else if constexpr (Step::lazy) {
+    return step(view);
+  } else {
+    return std::apply([&](const auto&... args) { return Step::definition_type::plan(view, args...); }, step.arguments);
+  }
+}
+
+/// An element's segment, or the nearest one.
+struct nearest_segment {
+  using value_type = index_t;
+  index_t count;
+
+  SLUICE_DEVICE index_t operator()(const segment_place& place) const {
+    return place.segment + (place.segment < 0 ? 1 : 0) - (place.segment == count ? 1 : 0);
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct reduce_then_fn : definition {
+  static constexpr const char* name = "reduce_then";
+  static constexpr bool lifts = true;
+  template <class Step = void, class F = void, class... Surplus>
+  static constexpr bool takes = closure<Step> && function_object<F> && sizeof...(Surplus) == 0;
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <class Call, device_range In, closure Step, function_object F>
+  static auto run(const Call& running, In& in, const Step& reduction, const F& f) {
+    return as_one_row(running, as_sized_view(in), destination_of(), reduction, f);
+  }
+
+  template <class Call, device_range In, device_range Out, closure Step, function_object F>
+  static std::size_t run(const Call& running, In& in, Out& out, const Step& reduction, const F& f) {
+    return as_one_row(running, as_sized_view(in), destination_of(out), reduction, f);
+  }
+
+  template <class Call, class V, class Destination, class Step, class F>
+  static auto each_row(const Call& running, const V& view, const Destination& to, const Step& reduction, const F& f) {
+    using U = result_t<F, element_t<V>, total_of<Call, row_groups, V, Step>>;
+    return deliver<U>(running, view, to, view.extent(),
+                      [&](const auto& out) { write_rows(running, as_sized_view(view), out, reduction, f); });
+  }
+
+  template <class Call, class V, class Offsets, class Destination, class Step, class F>
+  static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
+                           const Step& reduction, const F& f) {
+    using Total = total_of<Call, segment_groups<Offsets>, V, Step>;
+    return deliver_within_segments<result_t<F, element_t<V>, Total>>(running, view, offsets, to, [&](const auto& out) {
+      const auto totals = buffer<Total>::scratch(running, offsets.count);
+      run_lifted(running, segment_groups<Offsets>{offsets}, view, reduction, memory_view(totals.view()));
+      with_places(running, offsets, view.extent(), nearest_segment{offsets.count}, [&](const auto& segments) {
+        const gather_view own_total(memory_view(totals.view()), segments);
+        write_elements(running, transform_view(zip_views(name, as_sized_view(view), own_total), f), out);
+      });
+    });
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::reduce_then(reduction, f), with a closure such as sl::sum, "
+                                  "and f(element, result)");
+  }
+
+private:
+  template <class Call, class Groups, class V, class Step> static auto totals_type() {
+    check_liftable<Step>();
+    static_assert(ends_in_reduction<Step>(), "sluice: reduce_then's closure must end in a reduction, such as sl::sum");
+    return std::type_identity<decltype(run_lifted(std::declval<const Call&>(), std::declval<Groups>(),
+                                                  std::declval<V>(), std::declval<Step>(), new_container{}))>{};
+  }
+  template <class... Arguments> using total_of = element_t<typename decltype(totals_type<Arguments...>())::type>;
+
+  template <class Call, class V, class Destination, class Step, class F>
+  static auto as_one_row(const Call& running, const V& view, const Destination& to, const Step& reduction, const F& f) {
+    const shape extent{1, count_of(view.extent())};
+    auto row = reshape(flat(view), extent);
+    using U = result_t<F, element_t<V>, total_of<Call, row_groups, decltype(row), Step>>;
+    return deliver<U>(running, view, to, view.extent(),
+                      [&](const auto& out) { write_rows(running, row, reshape(flat(out), extent), reduction, f); });
+  }
+
+  template <class Call, class V, class Out, class Step, class F>
+  static void write_rows(const Call& running, const V& view, const Out& out, const Step& reduction, const F& f) {
+    if constexpr (sees_elements_singly<Step>() && !V::traits.column_major) {
+      const auto plan = plan_steps(given_view<element_t<V>>{}, reduction);
+      const auto by = choose_back_end<V::traits.blocked, decltype(plan)::blocked, Out::traits.blocked>(running);
+      if constexpr (std::same_as<decltype(by), const by_kernels>) {
+        if (try_reduce_then(by, view, plan, f, out)) {
+          return;
+        }
+      }
+    }
+    const auto totals = buffer<total_of<Call, row_groups, V, Step>>::scratch(running, view.extent().rows);
+    run_lifted(running, row_groups{}, view, reduction, memory_view(totals.view()));
+    const remap_view own_total(memory_view(totals.view()), same_in_every_col{}, view.extent());
+    write_elements(running, transform_view(zip_views(name, view, own_total), f), out);
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `x | reduce_then(reduction, f)` gives `f(element, reduction(x))` for each element, in a new container or a
+/// destination, which may be `x`. Under `per_row`, a row of up to 64 KiB is read once and kept on the chip, if the
+/// reduction's other steps are transforms and filters. Otherwise the input is read twice.
+inline constexpr detail::algorithm<detail::reduce_then_fn> reduce_then{};
+
+} // namespace SLUICE_NAMESPACE

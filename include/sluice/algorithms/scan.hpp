@@ -1,0 +1,151 @@
+// Running folds.
+#pragma once
+
+#include <sluice/algorithms/scan_plan.hpp>
+#include <sluice/algorithms/segmented.hpp>
+#include <sluice/fallback/scan.hpp>
+
+#if SLUICE_HAS_KERNELS
+#include <sluice/kernels/scan_rows.hpp>
+#endif
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// Scans a flat view that is not empty.
+template <scan_kind Kind, class Call, class In, class Reducer, class Out>
+void scan_into(const Call& running, const In& in, const Reducer& reducer, const Out& out) {
+  const shape one_row{1, in.extent()};
+  const auto by = choose_back_end<reduction_plan<In, Reducer>::blocked, Out::traits.blocked>(running);
+  run_scan<Kind>(by, reshape(in, one_row), reducer, reshape(out, one_row));
+}
+
+/// The forms of both scans. `A::reducer<T, Stored>(args...)` folds `T`s for a destination of `Stored`.
+template <class A, scan_kind Kind> struct scan_definition : definition {
+  static constexpr bool lifts = true;
+
+  template <class Arg> static auto hold(const Arg& arg) { return plain(arg); }
+
+  template <class Call, device_range In, class... Args>
+    requires(!device_range<Args> && ...) && (A::template binds<Args...>)
+  static auto run(const Call& running, In& in, const Args&... args) {
+    return scan_all(running, flat(as_view(in)), destination_of(), args...);
+  }
+
+  template <class Call, device_range In, device_range Out, class... Args>
+    requires(A::template binds<Args...>)
+  static std::size_t run(const Call& running, In& in, Out& out, const Args&... args) {
+    if constexpr (matrix_range<In> && matrix_range<Out>) {
+      check_fits(running.name(), extent_of(in), extent_of(out));
+    }
+    return scan_all(running, flat(as_view(in)), destination_of(out), args...);
+  }
+
+  template <class Call, class I, iterator_like O, class... Args>
+    requires(A::template binds<Args...>)
+  static O iterate(const Call& running, I first, I last, O out, const Args&... args) {
+    auto in = range_from(first, last - first);
+    auto to = range_from(out, last - first);
+    return out + static_cast<index_t>(run(running, in, to, args...));
+  }
+
+  template <class I, iterator_like O, class... Args>
+    requires(A::template binds<Args...>)
+  static O on_host(I first, I last, O out, const Args&... args) {
+    using Stored = typename std::iterator_traits<O>::value_type;
+    return scan_on_host<Kind>(first, last, out, A::template reducer<std::iter_value_t<I>, Stored>(args...));
+  }
+
+  template <class Call, class V, class Destination, class... Args>
+  static auto each_row(const Call& running, const V& view, const Destination& to, const Args&... args) {
+    const auto reducer = reducer_for<V, Destination>(args...);
+    const auto plan = plan_scan(view, reducer);
+    return deliver<typename decltype(reducer)::result>(
+        running, view, to, view.extent(), [&]<class Out>(const Out& out) {
+          const auto by = choose_back_end<decltype(plan)::blocked, Out::traits.blocked>(running);
+          run_scan_rows<Kind>(by, plan.view, plan.reducer, out);
+        });
+  }
+
+  template <class Call, class V, class Offsets, class Destination, class... Args>
+  static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
+                           const Args&... args) {
+    const auto reducer = reducer_for<V, Destination>(args...);
+    const auto plan = plan_scan(view, reducer);
+    const segmented_scan<Kind, typename decltype(plan)::reducer_type> restarting{plan.reducer};
+    return deliver_within_segments<typename decltype(reducer)::result>(
+        running, view, offsets, to, [&](const auto& out) {
+          with_places(running, offsets, view.extent(), segment_marks{}, [&](const auto& marks) {
+            scan_into<Kind>(running, zip_views(running.name(), plan.view, marks), restarting, out);
+          });
+        });
+  }
+
+private:
+  template <class V, class Destination, class... Args> static auto reducer_for(const Args&... args) {
+    return A::template reducer<element_t<V>, typename stored_in<Destination>::type>(args...);
+  }
+
+  template <class Call, class V, class Destination, class... Args>
+  static auto scan_all(const Call& running, const V& view, const Destination& to, const Args&... args) {
+    if constexpr (V::traits.filtered) {
+      const auto survivors = evaluate_to_vector(running, view);
+      return then_wait(running, [&] { return scan_all(running, as_view(survivors), to, args...); });
+    } else {
+      const auto reducer = reducer_for<V, Destination>(args...);
+      return deliver<typename decltype(reducer)::result>(
+          running, view, to, view.extent(), [&](const auto& out) { scan_into<Kind>(running, view, reducer, out); });
+    }
+  }
+};
+
+struct inclusive_scan_fn : scan_definition<inclusive_scan_fn, scan_kind::inclusive> {
+  static constexpr const char* name = "inclusive_scan";
+  template <class Op = addition, class Init = int, class... Surplus>
+  static constexpr bool takes = function_object<Op> && !device_range<Init> && sizeof...(Surplus) == 0;
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <class T, class Stored, class Op = addition> static auto reducer(const Op& op = {}) {
+    return scan_reducer<T, Stored>(op);
+  }
+  template <class T, class Stored, class Op, class Init> static auto reducer(const Op& op, const Init& init) {
+    return scan_reducer<T, Stored>(op, plain(init));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::inclusive_scan(x, out, op); out and op are optional");
+  }
+};
+
+struct exclusive_scan_fn : scan_definition<exclusive_scan_fn, scan_kind::exclusive> {
+  static constexpr const char* name = "exclusive_scan";
+  template <class Init = int, class Op = addition, class... Surplus>
+  static constexpr bool takes = !device_range<Init> && function_object<Op> && sizeof...(Surplus) == 0;
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <class T, class Stored> static auto reducer() { return scan_reducer<T, Stored>(addition{}, T{}); }
+  template <class T, class Stored, class Init, class Op = addition>
+  static auto reducer(const Init& init, const Op& op = {}) {
+    static_assert(std::invocable<Op&, decltype(plain(init)), const T&>,
+                  "sluice: write sl::exclusive_scan(x, out, init, op), with an op that takes init and an element");
+    return scan_reducer<T, Stored>(op, plain(init));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::exclusive_scan(x, out, init, op); out and op are optional");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `inclusive_scan(x, out, op)` writes to `out[i]` the fold of elements 0 to i, with an associative `op` (by default
+/// +). It makes one pass, works in place, and gives the same bits every time. Without `out` it returns a new vector.
+/// The accumulator has the type of `op(element, element)`, or of `out`'s elements if those are wider. With
+/// neither `op` nor `out` it is `sum`'s. An init may follow `op`. A filtered input is stored first.
+inline constexpr detail::algorithm<detail::inclusive_scan_fn> inclusive_scan{};
+
+/// `exclusive_scan(x, out, init, op)` is the same for the fold of `init` and the elements before i.
+inline constexpr detail::algorithm<detail::exclusive_scan_fn> exclusive_scan{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,127 @@
+// The reducers of scans, and the types in which they accumulate.
+#pragma once
+
+#include <sluice/algorithms/reduce.hpp>
+#include <sluice/views/segment_places.hpp>
+
+#include <numeric>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class T>
+concept whole_number = std::integral<T> && !std::same_as<T, bool>;
+
+/// Whether every `From` is also a `To`, which is larger.
+template <class From, class To>
+concept widens_to =
+    (sizeof(To) > sizeof(From)) && ((std::floating_point<To> && (std::is_arithmetic_v<From> || short_float<From>)) ||
+                                    (whole_number<To> && std::integral<From>));
+
+/// The accumulator of a scan of `T`s with `Op`, which would be `Acc` but for a destination of `Stored`.
+template <class Acc, class Op, class T, class Stored> consteval auto scan_accumulator() {
+  if constexpr (std::is_void_v<Stored>) {
+    if constexpr (std::same_as<Op, addition>) {
+      return std::type_identity<sum_t<Acc>>{};
+    } else {
+      return std::type_identity<Acc>{};
+    }
+  } else if constexpr (widens_to<Acc, Stored> && whole_number<Stored> && std::is_signed_v<Acc>) {
+    return std::make_signed<Stored>{};
+  } else if constexpr (widens_to<Acc, Stored> && operator_on<Op, Stored>) {
+    return std::type_identity<Stored>{};
+  } else if constexpr (plain_addition<Op, Acc> && whole_number<Acc> && std::integral<T> && whole_number<Stored>) {
+    return std::make_unsigned<Stored>{}; // The store keeps only these bits, and no others affect them.
+  } else {
+    return std::type_identity<Acc>{};
+  }
+}
+
+/// The operator of an accumulator that was narrowed, or else `op`.
+template <class Acc, class Wide, class Op> auto scan_operator(const Op& op) {
+  if constexpr (plain_addition<Op, Wide> && sizeof(Acc) <= sizeof(Wide)) {
+    return addition{};
+  } else {
+    return op;
+  }
+}
+
+/// The reducer of a scan of `T`s, with an init or without.
+template <class T, class Stored, class Op, class... Init> auto scan_reducer(const Op& op, const Init&... init) {
+  using Natural = result_t<Op, std::tuple_element_t<0, std::tuple<Init..., T>>, T>;
+  using Acc = typename decltype(scan_accumulator<Natural, Op, T, Stored>())::type;
+  static_assert(operator_on<Op, Acc> && std::is_constructible_v<Acc, const T&>,
+                "sluice: a scan's operator must combine two accumulators, and elements must convert to one; "
+                "transform them first, as in x | sl::transform(f) | sl::inclusive_scan(op)");
+  const auto own_op = scan_operator<Acc, Natural>(op);
+  using reducer = fold_reducer<Acc, std::remove_const_t<decltype(own_op)>, sizeof...(Init) == 1>;
+  if constexpr (sizeof...(Init) == 1) {
+    return reducer{static_cast<Acc>(init)..., own_op};
+  } else {
+    return reducer{zero_value<Acc>(), own_op};
+  }
+}
+
+/// In a lifted scan a filter keeps the shape: a dropped element repeats the result before it.
+template <class View, class Reducer> auto plan_scan(const View& view, const Reducer& reducer) {
+  if constexpr (View::traits.filtered) {
+    return plan_reduction(gaps_view<View>(view), skipping_gaps<Reducer>{reducer});
+  } else {
+    return plan_reduction(view, reducer);
+  }
+}
+
+/// The same scan on the host.
+template <scan_kind Kind, class I, class O, class Acc, class Op, bool UsesInit>
+O scan_on_host(I first, I last, O out, const fold_reducer<Acc, Op, UsesInit>& reducer) {
+  const auto op = [&](const Acc& a, const Acc& b) { return static_cast<Acc>(reducer.op(a, b)); };
+  const auto lift = [](const std::iter_value_t<I>& element) { return static_cast<Acc>(element); };
+  if constexpr (Kind == scan_kind::exclusive) {
+    return std::transform_exclusive_scan(first, last, out, reducer.init, op, lift);
+  } else if constexpr (UsesInit) {
+    return std::transform_inclusive_scan(first, last, out, op, lift, reducer.init);
+  } else {
+    return std::transform_inclusive_scan(first, last, out, op, lift);
+  }
+}
+
+/// Where an element lies in its segment, in one byte.
+struct segment_marks {
+  using value_type = std::uint8_t;
+  static constexpr value_type first = 1;
+  static constexpr value_type last = 2;
+
+  SLUICE_DEVICE value_type operator()(const segment_place& place) const {
+    return (place.position == 0 ? first : 0) | (place.is_last ? last : 0);
+  }
+};
+
+/// Makes one scan, of elements zipped with their marks, start afresh at each segment.
+template <scan_kind Kind, class Reducer> struct segmented_scan {
+  struct state {
+    typename Reducer::state value;
+    std::uint8_t marks; ///< `first` if the run holds any first element, and `last` if it ends in a last one.
+  };
+  using result = typename Reducer::result;
+
+  Reducer inner;
+
+  template <class T>
+  [[nodiscard]] SLUICE_DEVICE state lift(const cuda::std::tuple<T, std::uint8_t>& marked, index_t position) const {
+    return {inner.lift(cuda::std::get<0>(marked), position), cuda::std::get<1>(marked)};
+  }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
+    if ((b.marks & segment_marks::first) != 0) {
+      return b;
+    }
+    return {inner(a.value, b.value), static_cast<std::uint8_t>(b.marks | (a.marks & segment_marks::first))};
+  }
+  [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t origin) const {
+    if (Kind == scan_kind::exclusive && (total.marks & segment_marks::last) != 0) {
+      return inner.empty();
+    }
+    return inner.finish(total.value, origin);
+  }
+  [[nodiscard]] SLUICE_FN result empty() const { return inner.empty(); }
+};
+
+} // namespace SLUICE_NAMESPACE::detail

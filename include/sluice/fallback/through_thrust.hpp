@@ -1,0 +1,68 @@
+// Runs one of Thrust's algorithms on a call's stream, with the call's memory and sluice's errors.
+#pragma once
+
+#include <sluice/core/back_end.hpp>
+
+#if SLUICE_COMPILES_FOR_GPU
+#include <thrust/system/cuda/execution_policy.h>
+#include <thrust/system_error.h>
+
+#include <algorithm>
+#include <vector>
+#elif defined(SLUICE_HOST)
+#include <thrust/system/omp/execution_policy.h>
+#else
+#error "sluice: compile a file that calls algorithms with nvcc, or link sluice::host"
+#endif
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+#if SLUICE_COMPILES_FOR_GPU
+
+/// Gives Thrust its scratch from the pool. It frees what Thrust, when it throws, may leave behind.
+class scratch_allocator {
+public:
+  using value_type = char;
+
+  explicit scratch_allocator(const call& running) : running_(running) {}
+  scratch_allocator(const scratch_allocator&) = delete;
+  scratch_allocator& operator=(const scratch_allocator&) = delete;
+  ~scratch_allocator() { std::ranges::for_each(live_, release); }
+
+  char* allocate(std::ptrdiff_t bytes) {
+    live_.reserve(live_.size() + 1);
+    return static_cast<char*>(live_.emplace_back(running_.allocate(static_cast<std::size_t>(bytes) + 1)).data);
+  }
+
+  void deallocate(const char* data, std::size_t /*bytes*/) {
+    if (const auto found = std::ranges::find(live_, data, &allocation::data); found != live_.end()) {
+      release(*found);
+      live_.erase(found);
+    }
+  }
+
+private:
+  const call& running_;
+  std::vector<allocation> live_;
+};
+
+/// Calls `work(policy)`.
+template <class Work> void through_thrust(const call& running, Work work) {
+  cudaGetLastError(); // Thrust would take someone else's old error for its own.
+  cudaError_t status = cudaSuccess;
+  try {
+    scratch_allocator allocator(running);
+    work(thrust::cuda::par_nosync(allocator).on(running.stream()));
+  } catch (const thrust::system_error& failure) {
+    status = static_cast<cudaError_t>(failure.code().value());
+  }
+  running.queued(status, "launch through Thrust");
+}
+
+#else
+
+template <class Work> void through_thrust(const call& /*running*/, Work work) { work(thrust::omp::par); }
+
+#endif
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,0 +1,96 @@
+// Reduces each row of a matrix. Short rows go through shared memory, and long ones to warps.
+#pragma once
+
+#include <sluice/kernels/block/row_tile.hpp>
+#include <sluice/kernels/reduce_cols.hpp>
+#include <sluice/kernels/warp/fold.hpp>
+#include <sluice/views/transpose.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+template <class In, class Reducer, class Out, class Tuning> struct short_rows_kernel : Tuning {
+  using T = typename In::value_type;
+  using state = typename Reducer::state;
+  using tile_type = row_tile<T, Tuning, In>;
+  struct alignas(64) shared {};
+
+  In in;
+  Reducer reducer;
+  Out out;
+  tile_type tile;
+
+  SLUICE_DEVICE void operator()(shared& memory) const {
+    const stash<T> elements(&memory + 1);
+    tile.load(in, elements, [](const T& element) { return element; });
+    tile.for_each_run([&](const typename tile_type::run& mine) {
+      partial<state> total = fold_run<state>(
+          mine.count, reducer, [&](int k) { return reducer.lift(elements[mine.index + k], mine.col + k); });
+      if (tile.width() > 1) {
+        total = warp_reduce(total, reducer, tile.width());
+      }
+      if (mine.col == 0 && mine.count > 0) {
+        store_one(out, tile.first_row() + mine.row, reducer.finish(*total, 0));
+      }
+    });
+  }
+};
+
+/// Each warp folds one piece of a row.
+template <class In, class Reducer, class Out, class Tuning> struct long_rows_kernel : Tuning {
+  using fold = warp_fold<In, Reducer, Tuning::packs>;
+  static constexpr int warps = Tuning::threads / warp_size;
+  struct shared {};
+
+  In in;
+  Reducer reducer;
+  piece_results<typename Reducer::state, Out> results;
+  divider by_pieces;
+  index_t piece_length;
+
+  SLUICE_DEVICE void operator()(shared& /*memory*/) const {
+    const index_t number = (simt::block_index() * warps) + warp_index();
+    const cell piece = by_pieces.split(number);
+    if (piece.row >= in.extent().rows) {
+      return;
+    }
+    const index_t col = piece.col * piece_length;
+    const index_t left = in.extent().cols - col;
+    const auto total = fold::run(in, reducer, cell{piece.row, col}, col, left < piece_length ? left : piece_length);
+    if (lane_index() == 0) {
+      results.write(reducer, piece.row, number, *total);
+    }
+  }
+};
+
+template <class In, class Reducer, class Out>
+void reduce_long_rows(const call& running, const In& in, const Reducer& reducer, const Out& out) {
+  using kernel = long_rows_kernel<In, Reducer, Out, long_rows_tuning>;
+  const auto [rows, cols] = in.extent();
+  constexpr index_t batch = kernel::fold::batch;
+  const index_t length = round_up(ceil_div(cols, ceil_div(cols, batch * kernel::batches)), batch);
+  const index_t pieces = ceil_div(cols, length);
+  const auto states = buffer<typename Reducer::state>::scratch(running, pieces > 1 ? rows * pieces : 0);
+  launch(running, rows * cols, ceil_div(rows * pieces, kernel::warps),
+         kernel{{}, in, reducer, {out, pieces, states.data()}, divider(pieces), length});
+  if (pieces > 1) {
+    reduce_long_rows(running, reshape(memory_view(states.view()), {rows, pieces}), resume(reducer), out);
+  }
+}
+
+/// Writes the result of row i of a view that is not empty to `out[i]`.
+template <class In, class Reducer, class Out>
+void run_reduce_rows(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
+  if constexpr (In::traits.column_major) {
+    reduce_cols(by.running, transposed(in), reducer, out);
+  } else {
+    using kernel = short_rows_kernel<In, Reducer, Out, staged_tuning>;
+    if (in.extent().cols <= kernel::tile_type::warp_row) {
+      const typename kernel::tile_type tile(in.extent(), in.rows_adjoin());
+      launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, reducer, out, tile}, tile.stash_bytes());
+    } else {
+      reduce_long_rows(by.running, in, reducer, out);
+    }
+  }
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

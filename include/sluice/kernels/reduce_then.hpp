@@ -1,0 +1,57 @@
+// Reduces each row and then maps its elements with the result, while the row is in shared memory.
+#pragma once
+
+#include <sluice/kernels/block/row_tile.hpp>
+#include <sluice/kernels/block/scan.hpp>
+#include <sluice/kernels/tuning.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// The plan's view evaluates an element of `In` to what the plan's reducer takes.
+template <class In, class Plan, class F, class Out, class Tuning> struct reduce_then_kernel : Tuning {
+  using T = typename In::value_type;
+  using state = typename Plan::reducer_type::state;
+  using tile_type = row_tile<T, Tuning, In, Out>;
+  using group_scan = block_scan<state, Tuning::threads>;
+  static constexpr int most_rows = Tuning::threads;
+
+  struct alignas(64) shared {
+    slot<typename Plan::result> of_row[most_rows];
+    typename group_scan::shared scan;
+  };
+
+  In in;
+  Plan plan;
+  mutable F f;
+  Out out;
+  tile_type tile;
+
+  SLUICE_DEVICE void operator()(shared& memory) const {
+    const stash<T> elements(&memory + 1);
+    tile.load(in, elements, [](const T& element) { return element; });
+    tile.for_each_run([&](const typename tile_type::run& mine) {
+      const partial<state> of_run = fold_run<state>(mine.count, plan.reducer, [&](int k) {
+        return plan.reducer.lift(plan.view.evaluate(elements[mine.index + k]), mine.col + k);
+      });
+      const partial<state> total = group_scan(memory.scan, of_run, plan.reducer, tile.width()).total;
+      if (mine.col == 0 && mine.count > 0) {
+        memory.of_row[mine.row].set(plan.reducer.finish(*total, 0));
+      }
+    });
+    tile.store(out, [&](int index, cell at) { return f(elements[index], std::as_const(memory.of_row[at.row].value)); });
+  }
+};
+
+/// `in` is not empty, and `out` has its shape. Returns false, having done nothing, if the rows are too long.
+template <class In, class Plan, class F, class Out>
+bool try_reduce_then(by_kernels by, const In& in, const Plan& plan, const F& f, const Out& out) {
+  using kernel = reduce_then_kernel<In, Plan, F, Out, staged_tuning>;
+  if (!kernel::tile_type::holds(in.extent().cols, sizeof(typename kernel::shared))) {
+    return false;
+  }
+  const typename kernel::tile_type tile(in.extent(), in.rows_adjoin() && out.rows_adjoin(), kernel::most_rows);
+  launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, plan, f, out, tile}, tile.stash_bytes());
+  return true;
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

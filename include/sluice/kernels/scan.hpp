@@ -1,0 +1,149 @@
+// Scans each row of a matrix in one pass. A flat view is one row.
+#pragma once
+
+#include <sluice/core/reducer.hpp>
+#include <sluice/kernels/block/look_back.hpp>
+#include <sluice/kernels/block/packs.hpp>
+#include <sluice/kernels/warp/stream.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+// Each warp scans its part of a tile on its own, and parks the results in shared memory. The block then
+// learns the fold of all that lies before its tile, and each warp puts that in front as it writes them out.
+template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> struct scan_kernel : Tuning {
+  using state = typename Reducer::state;
+  using chain_type = look_back<state>;
+  static constexpr int warps = Tuning::threads / warp_size;
+  static constexpr int pack_size = std::min(common_pack_size<In, Out>, values_in<state>(32));
+  static constexpr int lane_row = warp_size * pack_size;
+
+  struct alignas(widest_access(sizeof(state) * pack_size)) parked_pack {
+    pack<state, pack_size> states;
+  };
+  static constexpr int most_packs = std::max<int>(1, Tuning::packs* Tuning::batches * 16 / sizeof(parked_pack));
+  using stream = warp_stream<pack_size, std::min(Tuning::packs, most_packs)>;
+
+  /// The parked packs follow it.
+  struct alignas(64) shared {
+    partial<state> warp_totals[warps];
+    typename chain_type::shared chain;
+  };
+
+  In in;
+  Reducer reducer;
+  Out out;
+  chain_type chain;
+  divider by_fastest; ///< Tickets run along the rows, or down them where memory does.
+  int warp_share;
+
+  SLUICE_DEVICE void operator()(shared& memory) const {
+    const cell split = by_fastest.split(chain.take_ticket(memory.chain));
+    const index_t row = In::traits.column_major ? split.col : split.row;
+    const index_t tile = In::traits.column_major ? split.row : split.col;
+    const cell first{row, ((tile * warps) + warp_index()) * warp_share};
+    const int length = share_of(in.extent().cols - first.col, warp_share);
+    parked_pack* parked = reinterpret_cast<parked_pack*>(&memory + 1) + (warp_index() * (warp_share / pack_size));
+
+    partial<state> of_warp;
+    stream::read(in, first, length, [&](int /*p*/, const auto& fetched, int offset, int count) {
+      const parked_pack scanned = scan_packs(fetched, first.col + offset, count, of_warp);
+      parked[static_cast<unsigned>(offset) / pack_size] = scanned;
+    });
+    if (lane_index() == 0) {
+      memory.warp_totals[warp_index()] = of_warp;
+    }
+    simt::barrier();
+
+    partial<state> before_warp;
+    partial<state> of_tile;
+    SLUICE_UNROLL
+    for (int w = 0; w < warps; ++w) {
+      if (w == warp_index()) {
+        before_warp = of_tile;
+      }
+      of_tile.append(memory.warp_totals[w], reducer);
+    }
+    partial<state> before = chain.fold_before(memory.chain, row, static_cast<int>(tile), *of_tile, reducer);
+    before.append(before_warp, reducer);
+
+    int offset = lane_index() * pack_size;
+    for (; offset + pack_size <= length; offset += lane_row) {
+      write(first, offset, pack_size, parked[static_cast<unsigned>(offset) / pack_size], before);
+    }
+    if (offset < length) {
+      write(first, offset, length - offset, parked[static_cast<unsigned>(offset) / pack_size], before);
+    }
+  }
+
+  /// Scans every lane's pack onto `total`. In an exclusive scan, the warp's very first state is left unset.
+  template <class Fetched>
+  SLUICE_DEVICE parked_pack scan_packs(const Fetched& fetched, index_t col, int count, partial<state>& total) const {
+    slot<state> own[pack_size];
+    partial<state> mine;
+    SLUICE_UNROLL
+    for (int k = 0; k < pack_size; ++k) {
+      if (k < count) {
+        mine.append(reducer.lift(in.evaluate(fetched[k]), col + k), reducer);
+        own[k] = mine.held;
+      }
+    }
+    const partial<state> lanes = warp_scan(mine, reducer);
+    partial<state> before = total;
+    before.append(warp_before(lanes), reducer);
+    total.append(warp_total(lanes), reducer);
+
+    parked_pack scanned;
+    SLUICE_UNROLL
+    for (int k = 0; k < pack_size; ++k) {
+      if (k < count) {
+        partial<state> here = before;
+        if (const int last = Kind == scan_kind::inclusive ? k : k - 1; last >= 0) {
+          here.append(own[last].value, reducer);
+        }
+        if (here.any) {
+          scanned.states.set(k, *here);
+        }
+      }
+    }
+    return scanned;
+  }
+
+  SLUICE_DEVICE void write(cell first, int offset, int count, parked_pack scanned, const partial<state>& before) const {
+    using U = typename Out::value_type;
+    pack<U, pack_size> results;
+    SLUICE_UNROLL
+    for (int k = 0; k < pack_size; ++k) {
+      if (k < count) {
+        partial<state> here = before;
+        if (Kind == scan_kind::inclusive || k > 0 || offset > 0) {
+          here.append(scanned.states[k], reducer);
+        }
+        results.set(k, convert<U>(here.any ? reducer.finish(*here, 0) : reducer.empty()));
+      }
+    }
+    out.store(first + offset, results, count);
+  }
+};
+
+/// `in` is not empty, and `out` has its shape. Each tile is read before it is written, so they may be the same.
+template <scan_kind Kind, class In, class Reducer, class Out>
+void run_scan(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
+  using kernel = scan_kernel<Kind, In, Reducer, Out, single_pass_tuning>;
+  const auto [rows, cols] = in.extent();
+  constexpr index_t block_row = kernel::lane_row * kernel::warps;
+  const index_t packs = ceil_div(ceil_div(cols, ceil_div(cols, block_row * kernel::most_packs)), block_row);
+  const index_t tiles = ceil_div(cols, packs * block_row);
+  buffer<std::uint64_t> chain_storage;
+  const typename kernel::chain_type chain(by.running, chain_storage, rows, tiles);
+  launch(by.running, rows * cols, rows * tiles,
+         kernel{{},
+                in,
+                reducer,
+                out,
+                chain,
+                divider(In::traits.column_major ? rows : tiles),
+                static_cast<int>(packs * kernel::lane_row)},
+         static_cast<std::size_t>(packs) * kernel::threads * sizeof(typename kernel::parked_pack));
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

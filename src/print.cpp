@@ -1,0 +1,24 @@
+#include <sluice/memory/print.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+std::string print_table::text(bool as_matrix) const {
+  std::ostringstream out;
+  const char* before_row = "";
+  for (const std::vector<std::string>& row : rows_) {
+    out << std::exchange(before_row, ",\n ");
+    if (row.empty()) {
+      out << dots;
+      continue;
+    }
+    const char* before_element = "[";
+    for (const std::string& element : row) {
+      const std::size_t width = as_matrix && element != dots ? width_ : 0;
+      out << std::exchange(before_element, ", ") << std::setw(static_cast<int>(width)) << element;
+    }
+    out << ']';
+  }
+  return as_matrix || rows_.empty() ? "[" + out.str() + "]" : out.str();
+}
+
+} // namespace SLUICE_NAMESPACE::detail

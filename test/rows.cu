@@ -1,0 +1,121 @@
+// per_row and per_col.
+#include <sluice/algorithms/arg_extreme.hpp>
+#include <sluice/algorithms/compact.hpp>
+#include <sluice/algorithms/fill.hpp>
+#include <sluice/algorithms/reduce_then.hpp>
+#include <sluice/algorithms/scan.hpp>
+#include <sluice/algorithms/transform.hpp>
+#include <sluice/views.hpp>
+
+#include "support/groups.hpp"
+
+#include <cmath>
+
+using test::back_ends;
+using test::each_group;
+using test::joined;
+using test::same;
+namespace views = sl::views;
+
+namespace {
+
+struct matrix_case {
+  std::size_t rows;
+  std::size_t cols;
+  std::vector<int> values;
+  std::vector<int> offsets;
+  sl::device_vector<int> memory; ///< Its padding would change every result, and it ends with the last row.
+  sl::pitched_view<int> view;
+
+  matrix_case(std::size_t row_count, std::size_t col_count, std::size_t padding)
+      : rows(row_count), cols(col_count), values(test::random_values<int>(rows * cols, -999, 999)),
+        memory((rows * (cols + padding)) - padding, 1'000'001),
+        view(memory.data(), rows, cols, sl::pitch{(cols + padding) * sizeof(int)}) {
+    sl::copy(values, view);
+    for (std::size_t row = 0; row <= rows; ++row) {
+      offsets.push_back(static_cast<int>(row * cols));
+    }
+  }
+
+  /// The same numbers, with each column stored as a row.
+  [[nodiscard]] sl::device_matrix<int> turned() const { return views::transpose(view) | sl::to<sl::device_matrix>(); }
+};
+
+/// Row lengths on both sides of each choice of kernel, dense and padded, with enough rows for several tiles.
+template <class Check> void for_each_shape(Check check) {
+  std::vector<std::size_t> lengths{1, 2, 3, 8, 17, 33, 124, 128, 129, 256, 513, 1025, 2100};
+  if (!test::simulated) {
+    lengths.insert(lengths.end(), {16, 31, 512, 2048, 4096, 4097, 7936, 16'384, 18'001, 1'200'001});
+  }
+  for (const std::size_t cols : lengths) {
+    for (const std::size_t padding : {0, 3}) {
+      const std::size_t rows = (test::scaled(70'000, 1100) / cols) + 2;
+      BOOST_TEST_INFO_SCOPE(rows << " x " << cols << ", padded by " << padding);
+      check(matrix_case(rows, cols, padding));
+    }
+  }
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(rows_suite)
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(reductions_are_right_at_every_row_length, B, back_ends) {
+  for_each_shape([](const matrix_case& m) {
+    BOOST_TEST(same(m.view | sl::per_row(B::policy, sl::sum), each_group(m.values, m.offsets, test::sum_of)));
+    BOOST_TEST(same(m.view | sl::per_row(B::policy, sl::argmax), each_group(m.values, m.offsets, test::argmax_of)));
+    BOOST_TEST(
+        same(m.view | sl::per_row(B::policy, test::compose_odd), each_group(m.values, m.offsets, test::odd_composed)));
+  });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(reductions_are_right_at_every_column_length, B, back_ends) {
+  for_each_shape([](const matrix_case& m) {
+    const auto turned = m.turned();
+    BOOST_TEST(same(turned | sl::per_col(B::policy, sl::argmax), each_group(m.values, m.offsets, test::argmax_of)));
+    BOOST_TEST(
+        same(turned | sl::per_col(B::policy, test::compose_odd), each_group(m.values, m.offsets, test::odd_composed)));
+  });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(scans_and_reduce_then_keep_the_shape, B, back_ends) {
+  for_each_shape([](const matrix_case& m) {
+    const auto expected = joined(each_group(m.values, m.offsets, test::composed_before));
+    BOOST_TEST(same(m.view | sl::per_row(B::policy, test::compose_before), expected));
+    BOOST_TEST(same(m.view | sl::per_row(B::policy, test::minus_sum),
+                    joined(each_group(m.values, m.offsets, test::each_minus_sum))));
+
+    auto turned = m.turned();
+    sl::per_col(B::policy, sl::compact(test::is_odd{}) | sl::inclusive_scan)(turned, turned);
+    BOOST_TEST(same(views::transpose(turned), joined(each_group(m.values, m.offsets, test::running_odd_sums))));
+  });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(empty_rows_reduce_to_init, B, back_ends) {
+  sl::device_matrix<int> none(3, 0);
+  BOOST_TEST(same(none | sl::per_row(B::policy, sl::sum), {0, 0, 0}));
+  BOOST_TEST((none | sl::per_col(B::policy, sl::argmax)).empty());
+  BOOST_TEST((none | sl::per_row(B::policy, test::compose_before)).rows() == 3U);
+}
+
+BOOST_AUTO_TEST_CASE(views_apply_within_each_row) {
+  sl::device_matrix<int> m{{1, 5, 3, 9}, {8, 2, 7, 4}};
+  BOOST_TEST(
+      same(m | sl::per_row(views::drop(1) | views::reverse | views::stride(2) | views::take(9) | sl::sum), {14, 6}));
+  BOOST_TEST(same(m | sl::per_col(views::enumerate | sl::transform(std::multiplies<>{}) | sl::sum), {8, 2, 7, 4}));
+}
+
+BOOST_AUTO_TEST_CASE(destinations_are_checked_and_may_overlap) {
+  sl::device_matrix<int> m{{1, 2, 3}, {4, 5, 6}};
+  sl::device_vector<int> one(1);
+  BOOST_CHECK_EXCEPTION(sl::per_row(sl::sum)(m, one), sl::shape_error, test::mentions({"per_row", "1", "2"}));
+  const sl::span<int> within(m.data() + 3, 2);
+  BOOST_TEST(sl::per_row(sl::sum)(m, within) == 2U);
+  BOOST_TEST(same(m, {1, 2, 3, 6, 15, 6}));
+
+  sl::device_matrix<int> other(3, 2);
+  BOOST_CHECK_EXCEPTION(sl::per_col(sl::compact(test::is_odd{}) | sl::inclusive_scan)(m, other), sl::shape_error,
+                        test::mentions({"per_col", "3 x 2", "2 x 3"}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
