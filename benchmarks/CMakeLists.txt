@@ -1,1 +1,4 @@
 sluice_add_program(benchmarks cuda harness.cpp limit.cu streaming.cu)
+
+target_sources(benchmarks PRIVATE cublas.cpp matmul.cu nearest_neighbour.cu)
+target_link_libraries(benchmarks PRIVATE CUDA::cublas CUDA::cublasLt)

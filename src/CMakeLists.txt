@@ -24,3 +24,5 @@ if(SLUICE_CUDA)
   target_compile_definitions(sluice PUBLIC SLUICE_CUDA)
   target_link_libraries(sluice PUBLIC CUDA::cudart_static)
 endif()
+
+add_subdirectory(matmul)

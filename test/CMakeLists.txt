@@ -1,5 +1,5 @@
 # The same suites run three ways: docs/testing.md says what each proves.
-set(suites memory views map reduce compact interop scan rows segments)
+set(suites memory views map reduce compact interop scan rows segments matmul)
 
 find_path(BOOST_TEST_DIR boost/test/included/unit_test.hpp REQUIRED)
 find_path(RANGE_V3_DIR range/v3/view/filter.hpp REQUIRED)
@@ -23,3 +23,11 @@ foreach(build IN LISTS SLUICE_BUILDS simulated_build)
     set_tests_properties(${build}.${suite} PROPERTIES SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS ${build})
   endforeach()
 endforeach()
+
+if(SLUICE_CUDA)
+  target_sources(test_cuda PRIVATE matmul_plain.cpp)
+  # Once more, with the kernels that other GPUs get.
+  add_test(NAME cuda.matmul_portable COMMAND test_cuda --run_test=matmul_suite)
+  set_tests_properties(cuda.matmul_portable PROPERTIES
+    ENVIRONMENT SLUICE_PORTABLE=1 SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS cuda)
+endif()

@@ -1,0 +1,122 @@
+// Turns the views that a user multiplies into stored operands.
+#pragma once
+
+#include <sluice/core/matmul_product.hpp>
+#include <sluice/views/overlap.hpp>
+#include <sluice/views/transpose.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// Whether this file can compile kernels or Thrust. A plain C++ file in the CUDA build cannot.
+#if SLUICE_COMPILES_FOR_GPU || defined(SLUICE_HOST)
+#define SLUICE_COMPILES_ALGORITHMS 1
+#else
+#define SLUICE_COMPILES_ALGORITHMS 0
+#endif
+
+template <class Why> void require_back_ends() {
+  static_assert(SLUICE_COMPILES_ALGORITHMS || never<Why>,
+                "sluice: a plain C++ file can multiply stored or transposed matrices of one built-in type, with scale, "
+                "precision and batch; for anything else, compile it with nvcc");
+}
+
+// The memory under a view that is nothing but memory.
+template <class Memory> auto memory_of(const memory_view<Memory>& view) { return view.memory(); }
+template <class Memory, class Extent> auto memory_of(const remap_view<memory_view<Memory>, owning_map, Extent>& view) {
+  return view.base().memory();
+}
+
+template <class V>
+concept stored_view = requires(const V& view) { memory_of(view); };
+
+/// A vector is a row on the left of a product, and a column on the right.
+enum class side : std::uint8_t { left, right };
+
+template <side Side, lazy_view V> auto as_factor(V view) {
+  if constexpr (grid_view<V>) {
+    return view;
+  } else if constexpr (Side == side::right) {
+    return transposed(as_factor<side::left>(std::move(view)));
+  } else {
+    const shape row{1, view.extent()};
+    return reshape(std::move(view), row);
+  }
+}
+
+/// The shape of one matrix of a batch.
+template <grid_view V> shape shape_in_batch(const char* who, const V& view, index_t batches) {
+  const shape all = view.extent();
+  const index_t stacked = V::traits.column_major ? all.cols : all.rows;
+  if (batches == 0 ? stacked != 0 : stacked % batches != 0) {
+    bad_shape(who, "a matrix of ", all, " does not divide into a batch of ", batches);
+  }
+  const index_t each = batches == 0 ? 0 : stacked / batches;
+  return V::traits.column_major ? shape{all.rows, each} : shape{each, all.cols};
+}
+
+/// The shape of the whole result. Throws `shape_error` unless `a` and `b` can be multiplied.
+template <grid_view A, grid_view B> shape product_shape(const char* who, const A& a, const B& b, index_t batches) {
+  const shape left = shape_in_batch(who, a, batches);
+  const shape right = shape_in_batch(who, b, batches);
+  if (left.cols != right.rows && batches != 0) {
+    bad_shape(who, "cannot multiply ", left, " by ", right, ": the first has ", left.cols, " columns, the second ",
+              right.rows, " rows");
+  }
+  return checked_shape(who, batches * left.rows, right.cols);
+}
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// The rows of a view in memory. A lazy view is evaluated, and memory that `written` overlaps is copied.
+template <class Call, grid_view V> auto rows_in_memory(const Call& running, const V& view, const region& written) {
+  using T = typename V::value_type;
+  struct result {
+    pitched_view<const T> rows;
+    buffer<T> storage;
+  };
+  if constexpr (stored_view<V>) {
+    if (!may_overlap(region(memory_of(view)), written)) {
+      return result{memory_of(view), {}};
+    }
+  }
+  const index_t stride = round_up(view.extent().cols, pack_size_of<T>);
+  auto storage = buffer<T>::scratch(running, view.extent().rows * stride);
+  pitched_view<T> rows(storage.data(), view.rows(), view.cols(), pitch{static_cast<std::size_t>(stride) * sizeof(T)});
+  if constexpr (stored_view<V>) {
+    copy_rows<T>(running, memory_of(view), rows);
+  } else {
+    require_back_ends<V>();
+    store_view(running, view, rows);
+  }
+  return result{rows, std::move(storage)};
+}
+
+template <side Side, class Call, grid_view V>
+held_operand<typename V::value_type> hold_operand(const Call& running, const V& view, index_t batches,
+                                                  const region& written) {
+  constexpr bool turned = V::traits.column_major;
+  auto [rows, storage] = [&] {
+    if constexpr (turned) {
+      return rows_in_memory(running, transposed(view), written);
+    } else {
+      return rows_in_memory(running, view, written);
+    }
+  }();
+  const shape each = shape_in_batch(running.name(), view, batches);
+  const layout order = (Side == side::left) != turned ? layout::along_depth : layout::across_lines;
+  return {{rows.data(), static_cast<index_t>(rows.pitch()), Side == side::left ? each.rows : each.cols,
+           Side == side::left ? each.cols : each.rows, order},
+          std::move(storage)};
+}
+
+/// Calls `use(product)` with two views as stored operands that lie clear of `written`.
+template <class Call, grid_view A, grid_view B, class Use>
+auto with_product(const Call& running, const A& a, const B& b, index_t batches, const region& written, Use use) {
+  const auto left = hold_operand<side::left>(running, a, batches, written);
+  const auto right = hold_operand<side::right>(running, b, batches, written);
+  return use(product<typename A::value_type, typename B::value_type>{left, right, batches});
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,0 +1,174 @@
+// Hopper's matmul kernel, for every type. docs/matmul_kernels.md walks through it.
+//
+// An arithmetic derives from `tile_geometry`, and provides:
+//
+//   sums_type, first_row(warp)     A thread's fragment, and where it lies.
+//   multiply(sums, stages, job)    Acquires and releases one stage for each step of the depth.
+//   a_layout, b_layout             What it can read.
+//   step_clocks                    About how long a step takes.
+#pragma once
+
+#include <sluice/kernels/matmul/hopper/split_arithmetic.hpp>
+#include <sluice/kernels/matmul/hopper/staged_store.hpp>
+
+namespace SLUICE_NAMESPACE::detail::hopper {
+
+/// Registers are dealt out to groups of four warps, so the one producer thread comes with a whole group.
+inline constexpr int producer_warps = 4;
+inline constexpr int pipeline_threads = (producer_warps + consumer_warps) * warp_size;
+
+struct tensor_maps {
+  tensor_map a;
+  tensor_map b;
+  tensor_map c;
+};
+
+/// How one block loads its share of an operand.
+struct operand_load {
+  bool along_depth;
+
+  /// Fewer than a tile's if the whole operand has fewer. The rest of the stage then feeds sums that nobody reads.
+  int lines;
+};
+
+/// One block stays on each multiprocessor and takes tile after tile. Its producer runs ahead, across the ends of
+/// tiles too, so that the next tile's operands arrive while this one's sums are stored.
+template <class Arithmetic, class Sink> struct pipeline {
+  using sums_type = typename Arithmetic::sums_type;
+  static constexpr int cluster = Arithmetic::cluster;
+  static constexpr bool stages_output = can_stage<Sink, sums_type>;
+
+  struct shared {
+    staging_boxes staging[consumer_warps];
+    stage_ring<Arithmetic> ring;
+  };
+
+  Arithmetic arithmetic;
+  Sink sink;
+  tile_schedule schedule;
+  operand_load a;
+  operand_load b;
+  bool c_is_mapped;
+
+  /// For `precision::split` two kernels are launched, and these findings say which of them does the work.
+  const unsigned* findings;
+
+  SLUICE_DEVICE void operator()(shared& memory, const tensor_maps& maps) const {
+    if (findings != nullptr && split_findings::allow_split(*findings) != std::same_as<Arithmetic, split_arithmetic>) {
+      return;
+    }
+    if (simt::thread_index() == 0) {
+      prefetch(maps.a);
+      prefetch(maps.b);
+      memory.ring.set_up();
+    }
+    cluster == 1 ? simt::barrier() : cluster_barrier();
+
+    // Through a shuffle, the compiler knows that it is the same in every lane.
+    const auto warp = static_cast<int>(simt::shuffle_word(warp_index(), 0));
+    if (warp < producer_warps) {
+      asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+      if (simt::thread_index() == 0) {
+        produce(memory.ring, maps);
+      }
+    } else {
+      asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+      consume(memory, maps, warp - producer_warps);
+    }
+  }
+
+private:
+  SLUICE_DEVICE static int rank() { return static_cast<int>(blockIdx.x % cluster); }
+
+  template <class Visit> SLUICE_DEVICE void for_each_item(Visit visit) const {
+    for (unsigned number = blockIdx.x / cluster; number < schedule.count(); number += gridDim.x / cluster) {
+      work_item item = schedule[number];
+      item.row += rank() * Arithmetic::rows;
+      visit(item);
+    }
+  }
+
+  SLUICE_DEVICE void produce(stage_ring<Arithmetic>& ring, const tensor_maps& maps) const {
+    constexpr int my_cols = Arithmetic::cols / cluster;
+    ring_position<Arithmetic::stages> at;
+    for_each_item([&](const work_item& item) {
+      for (auto col = static_cast<int>(item.first_col); col < static_cast<int>(item.last_col);
+           col += Arithmetic::cols) {
+        for (auto k = static_cast<int>(item.first_k); k < static_cast<int>(item.last_k);
+             k += Arithmetic::depth, at.advance()) {
+          ring.emptied[at.stage].wait(at.lap ^ 1);
+          barrier& filled = ring.filled[at.stage];
+          filled.arrive_expecting(Arithmetic::planes * (a.lines + (cluster * b.lines)) * row_bytes);
+          SLUICE_UNROLL
+          for (int plane = 0; plane < Arithmetic::planes; ++plane) {
+            std::byte* for_a = ring.data[at.stage] + (plane * Arithmetic::plane_bytes);
+            std::byte* for_b = for_a + Arithmetic::b_offset + (rank() * my_cols * row_bytes);
+            const int matrix = (static_cast<int>(item.matrix) * Arithmetic::planes) + plane;
+            load_lines<1>(for_a, maps.a, a, {k, static_cast<int>(item.row), matrix}, filled);
+            load_lines<cluster>(for_b, maps.b, b, {k, col + (rank() * my_cols), matrix}, filled);
+          }
+        }
+      }
+    });
+    // The other block's consumers signal this block's barriers, so it must outlive their last step.
+    for (int i = 0; cluster > 1 && i < Arithmetic::stages; ++i, at.advance()) {
+      ring.emptied[at.stage].wait(at.lap ^ 1);
+    }
+  }
+
+  /// `first` is given as if the operand ran along the depth.
+  template <int Blocks>
+  SLUICE_DEVICE static void load_lines(std::byte* to, const tensor_map& map, operand_load how, box_corner first,
+                                       barrier& filled) {
+    if (how.along_depth) {
+      load_box<Blocks>(to, map, first, filled);
+    } else {
+      SLUICE_DO_NOT_UNROLL
+      for (int line = 0; line < how.lines; line += Arithmetic::depth) {
+        load_box<Blocks>(to + (line * row_bytes), map, {first.row + line, first.col, first.matrix}, filled);
+      }
+    }
+  }
+
+  SLUICE_DEVICE void consume(shared& memory, const tensor_maps& maps, int warp) const {
+    stage_reader<Arithmetic> stages(memory.ring);
+    for_each_item([&](const work_item& item) {
+      const tile_job job{static_cast<int>(item.last_k - item.first_k), a.along_depth, b.along_depth,
+                         share_of(sink.extent.rows - item.row, Arithmetic::rows), warp};
+      const index_t row = item.row + Arithmetic::first_row(warp);
+      typename Sink::template carry<sums_type> carry;
+      for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
+        const cell first{row, col + (sums_type::turn() * sums_type::run)};
+        sums_type sums(0);
+        arithmetic.multiply(sums, stages, job);
+        if constexpr (std::same_as<Arithmetic, split_arithmetic>) {
+          arithmetic.unscale(sums, item.matrix, first);
+        }
+        if constexpr (stages_output) {
+          staged_store<Sink, sums_type>{sink, sums, memory.staging[warp]}.run(c_is_mapped ? &maps.c : nullptr, item,
+                                                                              first);
+        } else {
+          sink.take(carry, sums, item, first);
+        }
+      }
+      sink.end(carry, item, row);
+    });
+    await_store_groups<0>();
+  }
+};
+
+/// Built for anything but sm_90a this is an empty kernel for one warp, which is how the host tells the two apart.
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+template <class Pipeline>
+__global__ void __launch_bounds__(pipeline_threads, 1)
+    run_pipeline(const __grid_constant__ tensor_maps maps, Pipeline kernel) {
+  extern __shared__ __align__(1024) unsigned char pipeline_bytes[];
+  kernel(*reinterpret_cast<typename Pipeline::shared*>(pipeline_bytes), maps);
+}
+#else
+template <class Pipeline>
+__global__ void __launch_bounds__(warp_size, 1)
+    run_pipeline([[maybe_unused]] const __grid_constant__ tensor_maps maps, [[maybe_unused]] Pipeline kernel) {}
+#endif
+
+} // namespace SLUICE_NAMESPACE::detail::hopper

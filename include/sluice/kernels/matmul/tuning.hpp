@@ -1,0 +1,56 @@
+// The matmul kernels' tile sizes and costs, tuned on an H100. Hopper's own tiles are in hopper/matmul.hpp.
+#pragma once
+
+#include <sluice/core/config.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// For values of at most `Bytes`.
+template <std::size_t Bytes> struct tiled_tuning {
+  static constexpr int threads = 256;
+
+  /// While one block waits at a barrier, the other multiplies.
+  static constexpr int resident_blocks = 2;
+
+  /// A thread holds a square of sums that fills at most 64 registers.
+  static constexpr int thread_side = Bytes <= 4 ? 8 : 4 >> (int{Bytes > 16} + int{Bytes > 32});
+
+  /// Enough work between barriers to hide a load from global memory, within 48 KB of shared memory.
+  static constexpr int depth = 16;
+};
+
+struct warp_tensor_tuning {
+  static constexpr int threads = 128;
+  static constexpr int resident_blocks = 2;
+
+  /// A warp's 32 x 128 sums take half of its registers.
+  static constexpr int side = 128;
+};
+
+struct add_splits_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 1;
+
+  /// In flight for each thread. The elements are few, so latency decides the time.
+  static constexpr int loads = 8;
+};
+
+/// Every tile's width divides it.
+inline constexpr index_t widest_tile = 256;
+
+/// What decides whether to split the depth.
+struct split_tuning {
+  /// A shorter split would be mostly the filling of the pipeline.
+  static constexpr index_t fewest_steps = 4;
+
+  /// To store a tile.
+  static constexpr index_t clocks_per_tile_col = 16;
+
+  /// For an extra pass, such as adding the splits: to allocate its memory and launch it,
+  static constexpr index_t launch_clocks = 7000;
+
+  /// and to write and read that memory.
+  static constexpr index_t bytes_per_clock = 1000;
+};
+
+} // namespace SLUICE_NAMESPACE::detail

@@ -1,0 +1,9 @@
+// The matrix product. A plain C++ compiler can build a file that includes only this header, and that
+// multiplies stored or transposed matrices of the built-in types.
+#pragma once
+
+#include <sluice/algorithms/matmul.hpp>
+
+#if SLUICE_COMPILES_ALGORITHMS
+#include <sluice/algorithms/matmul_fusion.hpp>
+#endif

@@ -1,0 +1,403 @@
+// matmul and views::matmul.
+#include "support/matmul.hpp"
+#include "support/types.hpp"
+
+#include <sluice/matmul.hpp>
+#include <sluice/sluice.hpp>
+
+#include <cuda/std/complex>
+
+#if SLUICE_COMPILES_FOR_GPU
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
+using test::back_ends;
+using test::numbers;
+using test::sizes;
+namespace views = sl::views;
+
+namespace {
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+
+/// Around the edges of every tile, then thin and deep, and on a GPU more tiles than it has multiprocessors.
+template <class B> std::vector<sizes> edge_shapes() {
+  std::vector<sizes> shapes{{1, 1, 1}, {33, 65, 17}, {129, 3, 33}, {2, 131, 16}, {3, 5, 1100}};
+  if (!test::simulated) {
+    shapes.insert(shapes.end(),
+                  {{128, 256, 128}, {127, 255, 63}, {257, 257, 129}, {16, 1030, 520}, {700, 1, 97}, {130, 140, 3000}});
+  }
+  if (test::on_gpu && std::same_as<B, test::kernels>) {
+    shapes.push_back({2200, 2100, 2100});
+  }
+  return shapes;
+}
+
+/// Every shape, with each operand as stored and transposed, aligned and not. The products are exact in `C`.
+template <class B, class T, class C, class... Options> void check_every_form(int low, int high, Options... options) {
+  unsigned form = sizeof(T) + sizeof(C);
+  for (const sizes s : edge_shapes<B>()) {
+    const numbers a(s.rows, s.depth, low, high);
+    const numbers b(s.depth, s.cols, low, high);
+    const unsigned forms = test::simulated || s.rows > 1000 ? 1 : 8;
+    for (const unsigned end = form + forms; form < end; ++form) {
+      const bool turn_a = (form & 1U) != 0;
+      const bool turn_b = (form & 2U) != 0;
+      const bool aligned = (form & 4U) == 0;
+      BOOST_TEST_INFO_SCOPE(s << ", turned " << turn_a << turn_b << ", aligned " << aligned);
+      test::embedded<T> left(a, turn_a, aligned);
+      test::embedded<T> right(b, turn_b, aligned);
+      test::embedded<C> c(s.rows, s.cols, aligned);
+      const auto times_b = [&](const auto& first) {
+        turn_b ? sl::matmul(B::policy, first, views::transpose(right.view()), c.view(), options...)
+               : sl::matmul(B::policy, first, right.view(), c.view(), options...);
+      };
+      turn_a ? times_b(views::transpose(left.view())) : times_b(left.view());
+      BOOST_TEST(test::is_product(sl::to_host(c.view()), a, b));
+      BOOST_TEST(c.surroundings_untouched());
+    }
+  }
+}
+
+struct add_position {
+  SLUICE_FN float operator()(sl::index_t i, sl::index_t j, float v) const {
+    return v + static_cast<float>((1000 * i) + j);
+  }
+};
+
+/// A tiled product reads each element of a lazy operand once, where inner products would read it for every column.
+struct counted {
+  unsigned* reads;
+
+  template <class T> SLUICE_FN T operator()(T v) const {
+    test::count_call(reads);
+    return v;
+  }
+};
+
+/// Floats of one kind, and the error of their product against one in double.
+class float_problem {
+public:
+  template <class Draw> float_problem(sizes s, Draw draw) : s_(s), a_(s.rows * s.depth), b_(s.cols * s.depth) {
+    for (std::vector<float>* lines : {&a_, &b_}) {
+      for (std::size_t i = 0; i < lines->size(); ++i) {
+        (*lines)[i] = draw(i / s.depth, i % s.depth, lines == &a_);
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<float> product(sl::precision chosen) const {
+    const sl::device_matrix<float> a(s_.rows, s_.depth, a_);
+    const sl::device_matrix<float> b(s_.cols, s_.depth, b_);
+    return sl::to_host(sl::matmul(a, views::transpose(b), chosen));
+  }
+
+  /// The root mean square over some of the elements, each relative to the sum of its terms' magnitudes.
+  [[nodiscard]] double error(sl::precision chosen) const {
+    const std::vector<float> c = product(chosen);
+    double squares = 0;
+    double count = 0;
+    for (std::size_t at = 0; at < c.size(); at += (c.size() / 2000) + 1, ++count) {
+      const float* row = &a_[at / s_.cols * s_.depth];
+      const float* col = &b_[at % s_.cols * s_.depth];
+      double exact = 0;
+      double magnitude = 0;
+      for (std::size_t k = 0; k < s_.depth; ++k) {
+        exact += static_cast<double>(row[k]) * col[k];
+        magnitude += std::abs(static_cast<double>(row[k]) * col[k]);
+      }
+      squares += std::pow((c[at] - exact) / magnitude, 2);
+    }
+    return std::sqrt(squares / count);
+  }
+
+private:
+  sizes s_;
+  std::vector<float> a_, b_;
+};
+
+/// On a GPU, enough for `split` to use the tensor cores and for `full` to sum each element in one piece.
+constexpr sizes accuracy_shape = test::on_gpu ? sizes{1030, 1100, 1030} : sizes{9, 10, 600};
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(matmul_suite)
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(floats_are_right_in_every_form, B, back_ends) {
+  check_every_form<B, float, float>(-9, 9);
+  if constexpr (test::on_gpu) {
+    check_every_form<B, float, float>(-9, 9, sl::precision::tf32);
+    check_every_form<B, float, float>(-9, 9, sl::precision::split);
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(doubles_are_right_in_every_form, B, back_ends) {
+  check_every_form<B, double, double>(-30'000, 30'000);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(bytes_are_right_in_every_form, B, back_ends) {
+  check_every_form<B, std::uint8_t, int>(0, 255);
+  if constexpr (!test::simulated) { // There it is the same code.
+    check_every_form<B, std::int8_t, int>(-128, 127);
+  }
+}
+
+#if SLUICE_COMPILES_FOR_GPU
+BOOST_AUTO_TEST_CASE_TEMPLATE(short_floats_are_right_in_every_form, B, back_ends) {
+  check_every_form<B, __half, __half>(-1, 1);
+  check_every_form<B, __half, float>(-9, 9);
+  check_every_form<B, __nv_bfloat16, __nv_bfloat16>(-1, 1);
+  check_every_form<B, __nv_bfloat16, float>(-9, 9);
+  const sl::device_matrix<__half> one(1, 1);
+  static_assert(std::same_as<decltype(sl::matmul(one, one)), sl::device_matrix<float>>);
+}
+#endif
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(scale_reads_c_only_for_a_beta, B, back_ends) {
+  sl::device_matrix<float> c{{not_a_number}};
+  sl::matmul(B::policy, sl::device_matrix<float>{{2}}, sl::device_matrix<float>{{3}}, c, sl::scale{1.F, 0.F});
+  BOOST_TEST(test::same(c, {6.F}));
+
+  for (const sizes s : {sizes{test::scaled(150, 35), test::scaled(600, 70), 9}, sizes{5, 6, 2000}}) {
+    const numbers a(s.rows, s.depth, -9, 9);
+    const numbers b(s.depth, s.cols, -9, 9);
+    const numbers before(s.rows, s.cols, -9, 9);
+    std::vector<int> expected = test::product_of(a, b);
+    std::ranges::transform(expected, before.values, expected.begin(), [](int ab, int old) { return (2 * ab) - old; });
+    c = before.as<float>();
+    sl::matmul(B::policy, a.as<float>(), b.as<float>(), c, sl::scale{2, -1});
+    BOOST_TEST(test::same(c, expected));
+    auto whole = before.as<int>();
+    sl::matmul(B::policy, a.as<std::int8_t>(), b.as<std::int8_t>(), whole, sl::scale{2, -1});
+    BOOST_TEST(test::same(whole, expected));
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(an_epilogue_sees_each_element_once_after_the_scale, B, back_ends) {
+  for (const sizes s : {sizes{131, test::scaled(300, 5), 20}, sizes{3, 70, 4000}}) {
+    const numbers a(s.rows, s.depth, -9, 9);
+    const numbers b(s.depth, s.cols, -9, 9);
+    sl::device_vector<unsigned> calls(1);
+    unsigned* counter = calls.data();
+    const auto mark = [counter] SLUICE_FN(sl::index_t i, sl::index_t j, float v) {
+      test::count_call(counter);
+      return static_cast<int>(add_position{}(i, j, v));
+    };
+    const sl::device_matrix<int> c =
+        sl::matmul(B::policy, a.as<std::int8_t>(), b.as<std::int8_t>(), sl::epilogue{mark}, sl::scale{0.5F});
+    std::vector<int> expected = test::product_of(a, b);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      const auto [row, col] = std::ldiv(static_cast<long>(i), static_cast<long>(s.cols));
+      expected[i] = static_cast<int>(add_position{}(row, col, 0.5F * static_cast<float>(expected[i])));
+    }
+    BOOST_TEST(test::same(c, expected));
+    BOOST_TEST(calls[0] == expected.size());
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_semiring_replaces_the_arithmetic, B, back_ends) {
+  const sl::semiring min_plus{cuda::minimum<>{}, std::plus<>{}, infinity};
+  for (const sizes s : {sizes{130, test::scaled(140, 9), 37}, sizes{4, 3, 3000}, sizes{2, 2, 0}}) {
+    const numbers a(s.rows, s.depth, 1, 9999);
+    const numbers b(s.depth, s.cols, 1, 9999);
+    const auto shorter = [](float best, int x, int y) { return std::min(best, static_cast<float>(x + y)); };
+    BOOST_TEST(test::same(sl::matmul(B::policy, a.as<float>(), b.as<float>(), min_plus),
+                          test::product_by(a, b, infinity, shorter)));
+  }
+  const sl::device_matrix<float> gaps{{1, not_a_number}, {infinity, 5}};
+  BOOST_TEST(test::same(sl::matmul(B::policy, gaps, gaps, min_plus), {2.F, infinity, infinity, 10.F}));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(other_types_multiply_too, B, back_ends) {
+  const numbers a(70, 19, -30'000, 30'000);
+  const numbers b(19, 66, -2'000'000, 2'000'000);
+  const sl::device_matrix<std::int64_t> wide = sl::matmul(B::policy, a.as<std::int16_t>(), b.as<std::int64_t>());
+  BOOST_TEST(test::is_product(sl::to_host(wide), a, b));
+
+  using complex = cuda::std::complex<double>;
+  const sl::device_matrix<complex> z{{{1, 2}, {3, -1}}, {{0, 1}, {2, 0}}};
+  BOOST_TEST(test::same(sl::matmul(B::policy, z, z, sl::scale{complex{0, 1}}),
+                        {complex{-7, -2}, complex{-3, 11}, complex{-3, -2}, complex{-3, 5}}));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(operands_may_be_vectors_or_lazy, B, back_ends) {
+  const sl::device_matrix<float> m{{1, 2, 3}, {4, 5, 6}};
+  const sl::device_vector<float> y = sl::matmul(B::policy, m, sl::device_vector<float>{1, 0, -1});
+  BOOST_TEST(test::same(y, {-2.F, -2.F}));
+  BOOST_TEST(test::same(sl::matmul(B::policy, y, m), {-10.F, -14.F, -18.F}));
+  BOOST_TEST(test::same(sl::matmul(B::policy, m | sl::transform(test::twice{}), views::transpose(m)),
+                        {28.F, 64.F, 64.F, 154.F}));
+
+  const numbers a(test::scaled(1500, 40), 1037, -9, 9);
+  const numbers x(a.cols, 1, -9, 9);
+  const sl::device_vector<float> column(x.values);
+  BOOST_TEST(test::is_product(sl::to_host(sl::matmul(B::policy, a.as<float>(), column)), a, x));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_destination_may_be_an_operand_or_a_view, B, back_ends) {
+  const numbers a(test::scaled(300, 20), test::scaled(300, 20), -9, 9);
+  auto m = a.as<float>();
+  sl::matmul(B::policy, m, m, m);
+  BOOST_TEST(test::is_product(sl::to_host(m), a, a));
+
+  const sl::device_matrix<float> small{{1, 2}, {3, 4}};
+  sl::device_matrix<float> c{{100, 200}, {300, 400}};
+  sl::matmul(B::policy, small, small, views::transpose(c), sl::scale{1, 1});
+  BOOST_TEST(test::same(c, {107.F, 215.F, 310.F, 422.F}));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_batch_is_so_many_products, B, back_ends) {
+  constexpr std::size_t count = 3;
+  for (const sizes s : {sizes{5, 7, 3}, test::on_gpu ? sizes{1300, 1500, 1201} : sizes{2, 3, 1201}}) {
+    const numbers a(count * s.rows, s.depth, -9, 9);
+    const numbers b(count * s.depth, s.cols, -9, 9);
+    const auto check = [&](const auto& c) {
+      for (std::size_t i = 0; i < count; ++i) {
+        BOOST_TEST(test::is_product(sl::to_host(c.view().block(i * s.rows, 0, s.rows, s.cols)),
+                                    a.rows_from(i * s.rows, s.rows), b.rows_from(i * s.depth, s.depth)));
+      }
+    };
+    check(sl::matmul(B::policy, a.as<float>(), b.as<float>(), sl::batch{count}));
+    check(sl::matmul(B::policy, a.as<float>(), b.as<float>(), sl::batch{count}, sl::precision::split));
+    check(sl::matmul(B::policy, a.as<std::int8_t>(), b.as<std::int8_t>(), sl::batch{count}));
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(empty_products_are_no_error, B, back_ends) {
+  using matrix = sl::device_matrix<float>;
+  matrix c(2, 3, 7.F);
+  sl::matmul(B::policy, matrix(2, 0), matrix(0, 3), c);
+  BOOST_TEST(test::same(c, std::vector<float>(6)));
+  BOOST_TEST(sl::matmul(B::policy, matrix(0, 5), matrix(5, 4)).cols() == 4U);
+  BOOST_TEST(sl::matmul(B::policy, matrix(5, 4), matrix(4, 0)).rows() == 5U);
+  using bytes = sl::device_matrix<std::uint8_t>;
+  BOOST_TEST(test::same(sl::matmul(B::policy, bytes(2, 0), bytes(0, 3)), std::vector<int>(6)));
+}
+
+BOOST_AUTO_TEST_CASE(shapes_that_do_not_match_are_named) {
+  const sl::device_matrix<float> a(2, 3);
+  const sl::device_matrix<float> b(4, 5);
+  sl::device_matrix<float> c(5, 2);
+  BOOST_CHECK_EXCEPTION(sl::matmul(a, b), sl::shape_error, test::mentions({"matmul", "2 x 3", "4 x 5"}));
+  BOOST_CHECK_EXCEPTION((void)views::matmul(a, b), sl::shape_error, test::mentions({"2 x 3", "4 x 5"}));
+  BOOST_CHECK_EXCEPTION(sl::matmul(a, views::transpose(a), c), sl::shape_error, test::mentions({"5 x 2", "2 x 2"}));
+  BOOST_CHECK_EXCEPTION(sl::matmul(a, b, sl::batch{3}), sl::shape_error, test::mentions({"2 x 3", "batch of 3"}));
+  BOOST_CHECK_THROW(sl::batch{-1}, sl::shape_error);
+}
+
+BOOST_AUTO_TEST_CASE(the_default_precision_keeps_every_bit) {
+  constexpr std::size_t n = test::scaled(128, 16);
+  std::vector<float> identity(n * n);
+  for (std::size_t i = 0; i < n; ++i) {
+    identity[i * (n + 1)] = 1;
+  }
+  BOOST_TEST(test::same(sl::matmul(sl::device_matrix<float>(n, n, identity), sl::device_matrix<float>(n, n, 2049.F)),
+                        std::vector<float>(n * n, 2049.F)));
+}
+
+BOOST_AUTO_TEST_CASE(a_deep_product_repeats_bit_for_bit) {
+  std::minstd_rand engine(1);
+  std::normal_distribution<float> normal;
+  const float_problem deep({8, 9, test::scaled(100'000, 1000)}, [&](auto...) { return normal(engine); });
+  const std::vector<float> first = deep.product(sl::precision::full);
+  for (int i = 0; i < 3; ++i) {
+    BOOST_TEST(test::same(deep.product(sl::precision::full), first));
+  }
+  BOOST_TEST(deep.error(sl::precision::full) < 1e-7);
+}
+
+BOOST_AUTO_TEST_CASE(split_is_as_accurate_as_full) {
+  std::minstd_rand engine(2);
+  std::normal_distribution<float> normal;
+  std::uniform_real_distribution<float> positive;
+  const auto lines_apart = [&](std::size_t line, auto...) {
+    return std::ldexp(normal(engine), static_cast<int>(line * 37 % 101) - 50);
+  };
+  const auto elements_apart = [&](auto...) { return std::ldexp(normal(engine), static_cast<int>(engine() % 12)); };
+  for (const float_problem& problem :
+       {float_problem(accuracy_shape, [&](auto...) { return normal(engine); }),
+        float_problem(accuracy_shape, [&](auto...) { return positive(engine); }),
+        float_problem(accuracy_shape, lines_apart), float_problem(accuracy_shape, elements_apart)}) {
+    const double full = problem.error(sl::precision::full);
+    BOOST_TEST(full < 1e-6);
+    BOOST_TEST(problem.error(sl::precision::split) <= full);
+    BOOST_TEST(problem.error(sl::precision::tf32) < 1e-4);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(split_gives_what_full_gives_where_halves_cannot) {
+  const auto with_one = [](float odd) {
+    return [odd](std::size_t line, std::size_t k, bool /*in_a*/) {
+      return line == 3 && k == 77 ? odd : 1.F / static_cast<float>(1 + ((line + k) % 13));
+    };
+  };
+  const auto opposed = [](std::size_t line, std::size_t k, bool in_a) {
+    return std::ldexp(1.F + (0.001F * static_cast<float>(line + k)), (k % 2 == 0) == in_a ? 40 : -40);
+  };
+  for (const float_problem& problem :
+       {float_problem(accuracy_shape, with_one(infinity)), float_problem(accuracy_shape, with_one(not_a_number)),
+        float_problem(accuracy_shape, with_one(1e15F)), float_problem(accuracy_shape, opposed)}) {
+    const auto alike = [](float x, float y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+    BOOST_TEST(std::ranges::equal(problem.product(sl::precision::split), problem.product(sl::precision::full), alike));
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_row_argmin_is_fused_with_the_product, B, back_ends) {
+  for (const sizes s : {sizes{1, 1, 1}, sizes{test::scaled(300, 5), test::scaled(3000, 300), 21}, sizes{3, 257, 784},
+                        sizes{test::scaled(20'000, 129), 3, 2}, sizes{2, 9, 0}, sizes{2, 0, 3}}) {
+    BOOST_TEST_INFO_SCOPE(s);
+    const numbers a(s.rows, s.depth, 253, 255); // So that there are many ties.
+    const numbers b(s.depth, s.cols, 0, 1);
+    const auto shift = [] SLUICE_FN(sl::index_t i, sl::index_t j, int v) { return v + static_cast<int>((i + j) & 1); };
+    const auto shifted = views::matmul(a.as<std::uint8_t>(), b.as<std::uint8_t>()) | views::transform_indexed(shift);
+
+    const std::vector<int> all = test::product_of(a, b);
+    std::vector<sl::indexed<int>> expected(s.rows, {-1, 0});
+    for (std::size_t at = 0; at < all.size(); ++at) {
+      const auto [i, j] = std::ldiv(static_cast<long>(at), static_cast<long>(s.cols));
+      if (const int v = shift(i, j, all[at]); j == 0 || v < expected[i].value) {
+        expected[i] = {j, v};
+      }
+    }
+    BOOST_TEST(test::same(sl::per_row(sl::argmin)(B::policy, shifted), expected));
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_fused_reduction_keeps_order_and_filters, B, back_ends) {
+  const numbers a(test::scaled(140, 9), 11, -9, 9);
+  const numbers b(11, test::scaled(1000, 140), -9, 9);
+  test::affine expected{5, 11};
+  for (const int v : test::product_of(a, b)) {
+    expected = test::is_odd{}(v) ? test::then{}(expected, test::to_affine{}(v)) : expected;
+  }
+  const auto compose =
+      sl::compact(test::is_odd{}) | sl::transform(test::to_affine{}) | sl::reduce(test::affine{5, 11}, test::then{});
+  sl::device_vector<unsigned> reads(1);
+  const auto left = a.as<std::int64_t>() | sl::transform(counted{reads.data()});
+  BOOST_TEST((compose(B::policy, views::matmul(left, b.as<std::int64_t>())) == expected));
+  BOOST_TEST(reads[0] == a.values.size());
+}
+
+BOOST_AUTO_TEST_CASE(columns_are_reduced_with_the_factors_in_their_order) {
+  const sl::device_matrix<std::int64_t> a{{1, 2}, {3, 4}, {5, 6}};
+  const sl::device_matrix<std::int64_t> b{{10, 20}, {30, 50}};
+  sl::device_vector<unsigned> reads(1);
+  const auto gaps =
+      views::matmul(a | sl::transform(counted{reads.data()}), b, sl::semiring{std::plus<>{}, std::minus<>{}, 0});
+  BOOST_TEST(test::same(gaps | sl::per_col(sl::sum), {-99, -189}));
+  BOOST_TEST(reads[0] == a.size());
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_lazy_product_is_stored_or_read_like_any_view, B, back_ends) {
+  const sl::device_matrix<double> m{{1, 2}, {3, 4}};
+  sl::device_matrix<double> c = m;
+  views::matmul(m, m) | sl::into(B::policy, c);
+  BOOST_TEST(test::same(c, {7., 10., 15., 22.}));
+  views::zip(views::matmul(m, c), m) | sl::transform(std::minus<>{}) | sl::into(B::policy, c);
+  BOOST_TEST(test::same(c, {36., 52., 78., 114.}));
+  BOOST_TEST(test::same(views::matmul(m, m) | views::drop(1), {10., 15., 22.}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
