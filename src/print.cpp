@@ -3,7 +3,9 @@
 namespace SLUICE_NAMESPACE::detail {
 
 std::string print_table::text(bool as_matrix) const {
+  const bool bracketed = as_matrix || rows_.empty();
   std::ostringstream out;
+  out << (bracketed ? "[" : "");
   const char* before_row = "";
   for (const std::vector<std::string>& row : rows_) {
     out << std::exchange(before_row, ",\n ");
@@ -18,7 +20,8 @@ std::string print_table::text(bool as_matrix) const {
     }
     out << ']';
   }
-  return as_matrix || rows_.empty() ? "[" + out.str() + "]" : out.str();
+  out << (bracketed ? "]" : "");
+  return out.str();
 }
 
 } // namespace SLUICE_NAMESPACE::detail

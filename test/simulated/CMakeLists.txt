@@ -13,7 +13,8 @@ target_compile_definitions(sluice_simulated PUBLIC SLUICE_HAS_KERNELS=1)
 target_link_libraries(sluice_simulated PUBLIC sluice::host Boost::context)
 sluice_warnings(sluice_simulated)
 
-set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+# Thrust binds references to null policies. AddressSanitizer still stops at a real null access.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr,null -fno-sanitize-recover=all)
 # Packs hold unset elements by design, and the compiler cannot see that they go unread.
 target_compile_options(sluice_simulated PUBLIC ${sanitizers} -g1 -Wno-maybe-uninitialized -Wno-array-bounds)
 target_link_options(sluice_simulated PUBLIC ${sanitizers})

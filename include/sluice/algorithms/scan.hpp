@@ -26,13 +26,13 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
   template <class Arg> static auto hold(const Arg& arg) { return plain(arg); }
 
   template <class Call, device_range In, class... Args>
-    requires(!device_range<Args> && ...) && (A::template binds<Args...>)
+    requires(!device_range<Args> && ...) && closure_arguments<A, Args...>
   static auto run(const Call& running, In& in, const Args&... args) {
     return scan_all(running, flat(as_view(in)), destination_of(), args...);
   }
 
   template <class Call, device_range In, device_range Out, class... Args>
-    requires(A::template binds<Args...>)
+    requires closure_arguments<A, Args...>
   static std::size_t run(const Call& running, In& in, Out& out, const Args&... args) {
     if constexpr (matrix_range<In> && matrix_range<Out>) {
       check_fits(running.name(), extent_of(in), extent_of(out));
@@ -41,7 +41,7 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
   }
 
   template <class Call, class I, iterator_like O, class... Args>
-    requires(A::template binds<Args...>)
+    requires closure_arguments<A, Args...>
   static O iterate(const Call& running, I first, I last, O out, const Args&... args) {
     auto in = range_from(first, last - first);
     auto to = range_from(out, last - first);
@@ -49,7 +49,7 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
   }
 
   template <class I, iterator_like O, class... Args>
-    requires(A::template binds<Args...>)
+    requires closure_arguments<A, Args...>
   static O on_host(I first, I last, O out, const Args&... args) {
     using Stored = typename std::iterator_traits<O>::value_type;
     return scan_on_host<Kind>(first, last, out, A::template reducer<std::iter_value_t<I>, Stored>(args...));

@@ -201,7 +201,7 @@ struct sort_by_key_fn : definition {
 
   template <class I, iterator_like J, class Less = default_order>
   static void on_host(I first, I last, J first_value, Less less = {}) {
-    thrust::stable_sort_by_key(thrust::seq, first, last, first_value, less);
+    thrust::stable_sort_by_key(thrust::seq, first, last, first_value, opaque_order<Less>{less});
   }
 
   template <class... Args> static void misuse() {

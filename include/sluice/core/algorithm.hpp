@@ -32,6 +32,9 @@ struct definition {
 };
 
 template <class A, class... Args>
+concept closure_arguments = A::template binds<Args...>;
+
+template <class A, class... Args>
 concept has_view = requires(Args&&... args) { A::view(std::forward<Args>(args)...); };
 
 template <class A, class... Args>

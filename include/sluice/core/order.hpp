@@ -28,6 +28,14 @@ struct default_order {
   }
 };
 
+/// A comparison that Thrust cannot see through. Its radix sort for the CPU tells the two zeros apart, and in
+/// CCCL 3.0 puts negative `int`s last.
+template <class Less> struct opaque_order {
+  mutable Less less;
+
+  template <class A, class B> SLUICE_FN bool operator()(const A& a, const B& b) const { return less(a, b); }
+};
+
 /// The standard's comparisons as CCCL's, for which Thrust picks a radix sort.
 template <class T, class Less> auto known_to_thrust(const Less& less) {
   if constexpr (std::same_as<Less, std::less<>> || std::same_as<Less, std::less<T>>) {

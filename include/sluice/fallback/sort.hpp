@@ -1,7 +1,7 @@
 // Stable sorts of adjacent elements. CUB's are already at the limit, so sluice has none of its own.
 #pragma once
 
-#include <sluice/core/accumulator.hpp>
+#include <sluice/core/order.hpp>
 #include <sluice/fallback/parallel_for.hpp>
 #include <sluice/memory/buffer.hpp>
 
@@ -19,11 +19,12 @@ inline constexpr const char* sorts_go_to_thrust = "sorts go to CUB and Thrust";
 template <class Key, class Less, class... Value>
 void run_sort(const call& running, span<Key> keys, const Less& less, span<Value>... values) {
   trace(running, static_cast<index_t>(keys.size()), sorts_go_to_thrust);
+  const std::conditional_t<SLUICE_COMPILES_FOR_GPU, Less, opaque_order<Less>> order{less};
   through_thrust(running, [&](const auto& policy) {
     if constexpr (sizeof...(values) == 0) {
-      thrust::stable_sort(policy, keys.data(), keys.data() + keys.size(), less);
+      thrust::stable_sort(policy, keys.data(), keys.data() + keys.size(), order);
     } else {
-      thrust::stable_sort_by_key(policy, keys.data(), keys.data() + keys.size(), values.data()..., less);
+      thrust::stable_sort_by_key(policy, keys.data(), keys.data() + keys.size(), values.data()..., order);
     }
   });
 }

@@ -44,7 +44,7 @@ public:
 
   /// Stashes `make(element)` for each element of this block's tile, row by row.
   template <class In, class Make> SLUICE_DEVICE void load(const In& in, stash<T> values, Make make) const {
-    for (int first = simt::thread_index(); locate(first).index < size(); first += threads * packs::count) {
+    for (int first = simt::thread_index(); size() > locate(first).index; first += threads * packs::count) {
       place places[packs::count];
       decltype(in.template fetch<pack_size>(cell{}, 1)) fetched[packs::count];
       SLUICE_UNROLL
