@@ -105,7 +105,8 @@ template <class T, class C = T> void products(const method& how, std::vector<dou
   for (const sizes s : {cube(512), cube(1024), sizes{16, 8192, 8192}, sizes{256, 256, 262'144}}) {
     small_ratios.push_back(compare_product<T, C>(how, s));
   }
-  for (const sizes s : {cube(2048), cube(3000), cube(3072), cube(4096), cube(5120), cube(8192)}) {
+  for (const sizes s :
+       {cube(2048), cube(2560), cube(3000), cube(3072), cube(4096), cube(5120), cube(6144), cube(8192)}) {
     compare_product<T, C>(how, s);
   }
   if constexpr (!std::integral<T>) { // cuBLAS refuses bytes in rows of these lengths.

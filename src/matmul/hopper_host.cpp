@@ -85,10 +85,11 @@ tensor_map map_of(const call& running, const stacked_matrices& matrices, int box
                        1U};
   const std::array every_element{1U, 1U, 1U};
   CUtensorMap map{};
+  // With a promotion of 256 bytes, rows that do not start on a sector cost up to a fifth more.
   const CUresult status =
       encode(&map, data_type(matrices), 3, const_cast<void*>(matrices.data), sizes.data(), strides.data(), box.data(),
              every_element.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-             CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+             CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   check(static_cast<cudaError_t>(status), running.name(), "describe a matrix to the copy engine");
   return std::bit_cast<tensor_map>(map);
 }

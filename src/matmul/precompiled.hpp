@@ -14,7 +14,7 @@ void run_precompiled_matmul(By by, const product<T>& p, precision chosen, const 
   if constexpr (std::same_as<By, by_thrust>) {
     run_matmul(by, p, algebra_for<T, T>(), output);
   } else {
-    run_matmul<tile_choice::any>(by, p, algebra_for<T, T>(chosen), output);
+    run_matmul<tile_choice::all>(by, p, algebra_for<T, T>(chosen), output);
   }
 }
 

@@ -81,6 +81,9 @@ template <class T>
 held_operand<T> repacked(const call& running, operand<T> from, index_t batches, layout wanted,
                          const unsigned* findings) {
   constexpr index_t size = sizeof(T);
+  if (batches == 1 && from.lines == 1 && from.pitch == size && wanted != layout::across_lines) {
+    from.order = layout::along_depth; // A dense column lies as a row does.
+  }
   if (batches * from.stored().rows == 1) {
     from.pitch = round_up(from.stored().cols * size, 16);
   }

@@ -57,13 +57,10 @@ template <class A, class B, class... Options> auto recipe_for(const Options&... 
 }
 
 template <class A, class B, class Algebra, class Output>
-concept precompiled =
-#ifdef SLUICE_HOST
-    false &&
-#endif
-    std::same_as<A, B> && ordinary<Algebra> && precompiled_types<A, typename Output::value_type> &&
-    (std::same_as<Output, precompiled_output<A, typename Output::value_type>> ||
-     std::same_as<Output, product_output<typename Output::value_type, absent, absent>>);
+concept precompiled = has_precompiled_products && std::same_as<A, B> && ordinary<Algebra> &&
+                      precompiled_types<A, typename Output::value_type> &&
+                      (std::same_as<Output, precompiled_output<A, typename Output::value_type>> ||
+                       std::same_as<Output, product_output<typename Output::value_type, absent, absent>>);
 
 /// A stored destination as rows of the result's shape, which it has room for.
 template <class T> pitched_view<T> in_shape(pitched_view<T> memory, shape /*extent*/) { return memory; }
@@ -155,8 +152,8 @@ struct matmul_fn : definition {
       recipe.scaling.beta = {}; // A new result counts as zeros.
     }
     const shape extent = product_shape(name, left, right, recipe.batches);
-    auto result = new_result < typename decltype(recipe)::result_element,
-         matrix_range<A> && matrix_range < B >> (running, extent);
+    constexpr bool is_matrix = matrix_range<A> && matrix_range<B>;
+    auto result = new_result<typename decltype(recipe)::result_element, is_matrix>(running, extent);
     multiply_into(running, left, right, recipe, extent, as_view(result));
     return result;
   }

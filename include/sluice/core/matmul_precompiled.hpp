@@ -6,6 +6,12 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
+#ifdef SLUICE_HOST
+inline constexpr bool has_precompiled_products = false;
+#else
+inline constexpr bool has_precompiled_products = true;
+#endif
+
 template <class T>
 concept built_in_element = std::same_as<T, float> || std::same_as<T, double> || short_float<T> || byte_integer<T>;
 

@@ -15,11 +15,19 @@ struct tiling {
   index_t workers; ///< How many tiles are worked on at once.
 };
 
-/// A piece of work is one row of tiles, by one run of columns, by all of the depth or one split of it.
-struct cuts {
-  index_t runs = 0; ///< With 0, each column of tiles is a run.
+/// How some adjacent columns are cut. A piece of work is one row of tiles, by one run of columns, by all of the
+/// depth or one split of it.
+struct column_cuts {
+  index_t runs = 0;  ///< With 0, each column of tiles is a run.
+  index_t width = 0; ///< Of a tile. With 0, the kernel's widest.
   index_t splits = 1;
-  index_t first_split_col = INT64_MAX; ///< The depth is split from this column on.
+};
+
+/// The columns from `tail_col` on may be cut finer than the head, to even out the last round of work.
+struct cuts {
+  column_cuts head{};
+  column_cuts tail{};
+  index_t tail_col = INT64_MAX;
 };
 
 struct work_item {
@@ -58,12 +66,13 @@ class item_grid {
 
 public:
   template <class Product>
-  item_grid(const Product& p, tiling tile, index_t first_col, index_t cols, index_t runs, index_t splits)
+  item_grid(const Product& p, tiling tile, index_t first_col, index_t cols, column_cuts cut)
       : tile_rows_(tile.rows), row_tiles_(ceil_div(p.extent().rows, tile.rows)), first_col_(first_col),
-        runs_(runs > 0 ? runs : std::max<index_t>(1, ceil_div(cols, tile.cols))), band_(band_rows / tile.rows),
+        width_(cut.width > 0 ? cut.width : tile.cols),
+        runs_(cut.runs > 0 ? cut.runs : std::max<index_t>(1, ceil_div(cols, width_))), band_(band_rows / tile.rows),
         last_band_(row_tiles_ % band_.divisor()), per_band_(band_.divisor() * runs_), per_split_(row_tiles_ * runs_),
-        splits_(splits), cols_(cols, tile.cols, runs_), depth_(p.depth(), tile.depth, splits),
-        count_(cols == 0 ? 0 : p.batches * splits * row_tiles_ * runs_) {}
+        splits_(cut.splits), cols_(cols, width_, runs_), depth_(p.depth(), tile.depth, cut.splits),
+        count_(cols == 0 ? 0 : p.batches * cut.splits * row_tiles_ * runs_) {}
 
   [[nodiscard]] SLUICE_FN index_t count() const { return count_; }
 
@@ -87,6 +96,7 @@ private:
   index_t tile_rows_;
   index_t row_tiles_;
   index_t first_col_;
+  index_t width_;
   index_t runs_;
   divider band_;
   divider last_band_;
@@ -98,24 +108,23 @@ private:
   index_t count_;
 };
 
-/// Whole tiles come first. The shorter items of the split columns then even out the last round.
+/// The head's items come first, and then the tail's shorter ones.
 class tile_schedule {
 public:
   template <class Product>
   tile_schedule(const Product& p, tiling tile, cuts cut)
-      : whole_(p, tile, 0, std::min(cut.first_split_col, p.extent().cols), cut.runs, 1),
-        split_(p, tile, cut.first_split_col, std::max<index_t>(0, p.extent().cols - cut.first_split_col), 0,
-               cut.splits) {}
+      : head_(p, tile, 0, std::min(cut.tail_col, p.extent().cols), cut.head),
+        tail_(p, tile, cut.tail_col, std::max<index_t>(0, p.extent().cols - cut.tail_col), cut.tail) {}
 
-  [[nodiscard]] SLUICE_FN index_t count() const { return whole_.count() + split_.count(); }
+  [[nodiscard]] SLUICE_FN index_t count() const { return head_.count() + tail_.count(); }
 
   SLUICE_FN work_item operator[](index_t number) const {
-    return number < whole_.count() ? whole_[number] : split_[number - whole_.count()];
+    return number < head_.count() ? head_[number] : tail_[number - head_.count()];
   }
 
 private:
-  item_grid whole_;
-  item_grid split_;
+  item_grid head_;
+  item_grid tail_;
 };
 
 /// For a row fold, which keeps a state for each row and run: the fewest runs that keep the workers evenly busy.

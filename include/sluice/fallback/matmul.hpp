@@ -127,7 +127,7 @@ auto run_matmul_fold(by_thrust by, const product<A, B>& p, const Algebra& algebr
     state* total = all + (item.run * rows) + at.row;
     std::construct_at(total, at.col == item.first_col ? part : fold.reducer(*total, part));
   };
-  for_each_tile_row(by, p, algebra, {.runs = runs}, take);
+  for_each_tile_row(by, p, algebra, {.head = {.runs = runs}}, take);
   return folded_runs<state>{std::move(states), runs};
 }
 

@@ -4,7 +4,8 @@
 
 #include <sluice/core/matmul_product.hpp>
 #include <sluice/core/reducer.hpp>
-#include <sluice/kernels/matmul/split_depth.hpp>
+#include <sluice/kernels/matmul/fragment.hpp>
+#include <sluice/kernels/matmul/plan.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -28,6 +29,9 @@ template <class Fold> struct fold_sink {
   template <class Fragment>
   SLUICE_DEVICE void take(carry<Fragment>& so_far, const Fragment& sums, const work_item& /*item*/, cell first) const {
     const room left(extent, first);
+    if (simt::ballot(left.rows > 0) == 0) {
+      return;
+    }
     if constexpr (any_order<Reducer>) {
       Fragment::all_real(left) ? fold_own_columns(so_far, sums, first) : fold_edge(so_far, sums, first, left);
     } else {
@@ -139,13 +143,13 @@ template <class Fold> struct folding {
   Fold fold;
   folded_runs<typename Fold::state>* result;
 
-  template <class Product> static product_plan plan(const Product& p, tiling tile, index_t /*step_clocks*/) {
-    return {{.runs = runs_for(p.extent(), tile)}, 0};
+  template <class Product> static product_plan plan(const Product& p, kernel_costs kernel) {
+    return planner(p, sizeof(typename Fold::state), kernel).in_runs(runs_for(p.extent(), kernel.tile));
   }
 
   template <class Product, class Launch>
   void run(const call& running, const Product& p, cuts cut, Launch launch_tiles) const {
-    *result = {buffer<typename Fold::state>::scratch(running, cut.runs * p.extent().rows), cut.runs};
+    *result = {buffer<typename Fold::state>::scratch(running, cut.head.runs * p.extent().rows), cut.head.runs};
     launch_tiles(sink{fold, result->states.data(), p.extent()});
   }
 };

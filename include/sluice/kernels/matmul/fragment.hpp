@@ -50,6 +50,7 @@ template <class T, fragment_shape Shape> struct fragment {
   /// In the order of the tensor cores' registers.
   slot<T> held[rows * cols];
 
+  fragment() = default;
   SLUICE_DEVICE explicit fragment(const T& everywhere) {
     SLUICE_UNROLL
     for (int i = 0; i < rows * cols; ++i) {

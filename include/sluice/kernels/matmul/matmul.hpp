@@ -12,16 +12,12 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// The library's own products are compiled for small tiles too. A user's epilogue would take longer to compile for
-/// them than it is likely to save.
-enum class tile_choice : std::uint8_t { large, any };
-
 template <tile_choice Choice, class A, class B, class Algebra, class Consumer>
 void run_best_kernel(const call& running, const product<A, B>& p, const Algebra& algebra, const Consumer& consumer) {
 #if SLUICE_COMPILES_FOR_GPU
   constexpr bool built_in = std::same_as<A, B> && built_in_element<A> && ordinary<Algebra>;
   if constexpr (built_in) {
-    if (hopper::try_product<Choice == tile_choice::any>(running, p, algebra, consumer)) {
+    if (hopper::try_product<Choice>(running, p, algebra, consumer)) {
       return;
     }
   }
@@ -35,7 +31,7 @@ void run_best_kernel(const call& running, const product<A, B>& p, const Algebra&
 }
 
 /// The result is not empty.
-template <tile_choice Choice = tile_choice::large, class A, class B, class Algebra, class Output>
+template <tile_choice Choice = tile_choice::two, class A, class B, class Algebra, class Output>
 void run_matmul(by_kernels by, const product<A, B>& p, const Algebra& algebra, const Output& output) {
   run_best_kernel<Choice>(by.running, p, algebra, storing<Algebra, Output>{algebra, output});
 }
@@ -44,7 +40,7 @@ void run_matmul(by_kernels by, const product<A, B>& p, const Algebra& algebra, c
 template <class A, class B, class Algebra, class Fold>
 auto run_matmul_fold(by_kernels by, const product<A, B>& p, const Algebra& algebra, const Fold& fold) {
   folded_runs<typename Fold::state> result{};
-  run_best_kernel<tile_choice::large>(by.running, p, algebra, folding<Fold>{fold, &result});
+  run_best_kernel<tile_choice::two>(by.running, p, algebra, folding<Fold>{fold, &result});
   return result;
 }
 

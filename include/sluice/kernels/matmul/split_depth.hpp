@@ -1,51 +1,11 @@
 // Where tiles are too few to occupy the GPU, or to fill its last round, their depth is split among the workers.
 #pragma once
 
-#include <sluice/core/matmul_schedule.hpp>
+#include <sluice/core/divider.hpp>
 #include <sluice/kernels/matmul/fragment.hpp>
 #include <sluice/kernels/matmul/tuning.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
-
-/// How to cut a product for one tiling, and about how many clock cycles it then takes.
-struct product_plan {
-  cuts cut;
-  index_t clocks;
-};
-
-inline index_t extra_pass_clocks(index_t bytes) {
-  return split_tuning::launch_clocks + (bytes / split_tuning::bytes_per_clock);
-}
-
-/// Keeps whole the columns of tiles that fit in full rounds, and splits the others if that should save time.
-inline product_plan plan_splits(shape extent, index_t batches, index_t depth, index_t sum_bytes, tiling tile,
-                                index_t step_clocks) {
-  using costs = split_tuning;
-  const index_t per_col = batches * ceil_div(extent.rows, tile.rows);
-  const index_t tiles = per_col * ceil_div(extent.cols, tile.cols);
-  const index_t steps = ceil_div(depth, tile.depth);
-  const auto item_clocks = [&](index_t splits) {
-    return (ceil_div(steps, splits) * step_clocks) + (tile.cols * costs::clocks_per_tile_col);
-  };
-  product_plan best{{}, ceil_div(tiles, tile.workers) * item_clocks(1)};
-
-  const index_t whole_cols = tiles / tile.workers * tile.workers / per_col * tile.cols / widest_tile * widest_tile;
-  if (whole_cols >= extent.cols) {
-    return best;
-  }
-  const index_t whole = per_col * (whole_cols / tile.cols);
-  const index_t whole_rounds = ceil_div(whole, tile.workers);
-  const index_t idle = ((whole_rounds + 1) * tile.workers) - whole;
-  const index_t bytes_each = batches * extent.rows * (extent.cols - whole_cols) * sum_bytes;
-  for (index_t splits = std::min(idle / (tiles - whole), steps / costs::fewest_steps); splits > 1; splits /= 2) {
-    const index_t clocks =
-        (whole_rounds * item_clocks(1)) + item_clocks(splits) + extra_pass_clocks(splits * bytes_each);
-    if (clocks < best.clocks) {
-      best = {{.splits = splits, .first_split_col = whole_cols}, clocks};
-    }
-  }
-  return best;
-}
 
 /// The sums of each split, as `[split][row][col - first_col]`. Rows are padded to whole runs.
 template <class Acc> struct split_sums {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <sluice/core/matmul_product.hpp>
+#include <sluice/kernels/matmul/plan.hpp>
 #include <sluice/kernels/matmul/split_depth.hpp>
 #include <sluice/kernels/wide_access.hpp>
 
@@ -96,17 +97,17 @@ template <class Algebra, class Output> struct storing {
   Algebra algebra;
   Output output;
 
-  template <class Product> static product_plan plan(const Product& p, tiling tile, index_t step_clocks) {
-    return plan_splits(p.extent(), p.batches, p.depth(), sizeof(Acc), tile, step_clocks);
+  template <class Product> static product_plan plan(const Product& p, kernel_costs kernel) {
+    return planner(p, sizeof(Acc), kernel).best();
   }
 
   /// `launch_tiles(sink)` launches the kernel.
   template <class Product, class Launch>
   void run(const call& running, const Product& p, cuts cut, Launch launch_tiles) const {
-    const shape split{p.batches * p.extent().rows, std::max<index_t>(0, p.extent().cols - cut.first_split_col)};
+    const shape split{p.batches * p.extent().rows, cut.tail.splits > 1 ? p.extent().cols - cut.tail_col : 0};
     const index_t stride = round_up(split.cols, 4);
-    const auto storage = buffer<Acc>::scratch(running, cut.splits * split.rows * stride);
-    const split_sums<Acc> parts{storage.data(), cut.splits, split.rows, cut.first_split_col, stride};
+    const auto storage = buffer<Acc>::scratch(running, cut.tail.splits * split.rows * stride);
+    const split_sums<Acc> parts{storage.data(), cut.tail.splits, split.rows, cut.tail_col, stride};
     launch_tiles(sink{output, parts, p.extent()});
     if (split.cols > 0) {
       using kernel = add_splits_kernel<Algebra, Output>;

@@ -1,4 +1,4 @@
-// The product of any types in any algebra, on any GPU. docs/matmul_kernels.md walks through it.
+// The product of any types in any algebra, on any GPU. docs/matmul-kernel.md walks through it.
 #pragma once
 
 #include <sluice/kernels/matmul/store.hpp>
@@ -167,7 +167,7 @@ template <class A, class B, class Algebra, class Consumer>
 void run_tiled(const call& running, const product<A, B>& p, const Algebra& algebra, const Consumer& consumer) {
   using kernel = tiled_kernel<A, B, Algebra, typename Consumer::sink>;
   const tiling tile{kernel::side, kernel::side, kernel::step, running.multiprocessors() * kernel::resident_blocks};
-  const cuts cut = Consumer::plan(p, tile, tile.rows * tile.cols * tile.depth / 32).cut;
+  const cuts cut = Consumer::plan(p, {tile, tile.rows * tile.cols * tile.depth / 32}).cut;
   const tile_schedule schedule(p, tile, cut);
   consumer.run(running, p, cut, [&](const auto& sink) {
     launch(running, p.size(), schedule.count(), kernel{{}, p, algebra, sink, schedule});

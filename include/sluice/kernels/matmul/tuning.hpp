@@ -35,11 +35,18 @@ struct add_splits_tuning {
   static constexpr int loads = 8;
 };
 
+/// The library's own products are compiled for all of Hopper's tiles. With a user's epilogue, more than two would
+/// take longer to compile than they are likely to save.
+enum class tile_choice : std::uint8_t { two, all };
+
 /// Every tile's width divides it.
 inline constexpr index_t widest_tile = 256;
 
-/// What decides whether to split the depth.
-struct split_tuning {
+/// What decides how a product is cut.
+struct plan_tuning {
+  /// Narrower tiles come in multiples of this, so that 16-bit rows still start on a cache line.
+  static constexpr index_t width_unit = 64;
+
   /// A shorter split would be mostly the filling of the pipeline.
   static constexpr index_t fewest_steps = 4;
 

@@ -145,7 +145,7 @@ template <class T, class Consumer>
 void run_warp_tensor(const call& running, const product<T>& p, const Consumer& consumer) {
   using kernel = warp_tensor_kernel<T, typename Consumer::sink>;
   const tiling tile{kernel::side, kernel::side, kernel::step, running.multiprocessors() * kernel::resident_blocks};
-  const cuts cut = Consumer::plan(p, tile, tile.rows * tile.cols / 16).cut;
+  const cuts cut = Consumer::plan(p, {tile, tile.rows * tile.cols / 16}).cut;
   const tile_schedule schedule(p, tile, cut);
   const auto a = repacked(running, p.a, p.batches, layout::along_depth);
   const auto b = repacked(running, p.b, p.batches, layout::along_depth);

@@ -38,13 +38,28 @@ template <int Rows, int Cols, layout ALayout> struct float_arithmetic : tile_geo
     return ((sums_type::lane_step * warp) + sums_type::group()) * (a_across ? own_rows : 1);
   }
 
+  /// A tile that leaves registers for a second set of sums adds up short runs of the depth first, for less rounding.
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
+    sums = sums_type(0);
+    if constexpr (own_rows * own_cols > 64) {
+      add_run(sums, stages, job.warp, job.depth);
+    } else {
+      constexpr int run = 2 * depth;
+      for (int done = 0; done < job.depth; done += run) {
+        add_run(sums, stages, job.warp, min(run, job.depth - done));
+      }
+    }
+  }
+
+private:
+  template <class Stages> SLUICE_DEVICE static void add_run(sums_type& sums, Stages& stages, int warp, int length) {
     float total[own_rows][own_cols]{}; // Apart from `sums`, whose wide stores would tie each to one bank.
-    for (int done = 0; done < job.depth; done += depth) {
+    SLUICE_DO_NOT_UNROLL
+    for (int done = 0; done < length; done += depth) {
       const std::byte* stage = stages.acquire();
       SLUICE_DO_NOT_UNROLL
       for (int first = 0; first < depth; first += 8) {
-        add_eight(total, stage, first_row(job.warp), first);
+        add_eight(total, stage, first_row(warp), first);
       }
       stages.release();
     }
@@ -54,7 +69,6 @@ template <int Rows, int Cols, layout ALayout> struct float_arithmetic : tile_geo
     }
   }
 
-private:
   /// Four adjacent lines of an operand that runs across them, at depth `first + k`. `first` is a multiple of 8.
   SLUICE_DEVICE static four_floats four_lines(const std::byte* tile, unsigned line, int first, int k) {
     return four_floats::from(tile + (line / depth * float_arithmetic::box_bytes) + (first * row_bytes) +

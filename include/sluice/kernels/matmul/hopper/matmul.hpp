@@ -1,25 +1,30 @@
-// Picks the arithmetic and the tile for a product on Hopper, and launches the pipeline.
+// Picks the arithmetic and the tile for a product on Hopper.
 #pragma once
 
-#include <sluice/kernels/matmul/hopper/double_arithmetic.hpp>
 #include <sluice/kernels/matmul/hopper/float_arithmetic.hpp>
-#include <sluice/kernels/matmul/hopper/pipeline.hpp>
+#include <sluice/kernels/matmul/hopper/launch.hpp>
+#include <sluice/kernels/matmul/hopper/warp_arithmetic.hpp>
 #include <sluice/kernels/matmul/repack.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper {
 
 /// The tiles to choose from. The first holds as many sums as the registers do, which makes the most of each byte
 /// loaded. The others occupy more multiprocessors on a small product, or waste less on a thin one.
-template <class Large, class... Small> struct tiles {
-  using large = Large;
-  template <bool WithSmall> using chosen = std::conditional_t<WithSmall, tiles, tiles<Large>>;
-};
+template <class... Arithmetics> struct tiles {};
+
+template <tile_choice Choice, class First, class Second, class... Rest>
+auto compiled(tiles<First, Second, Rest...> /*all*/) {
+  return std::conditional_t<Choice == tile_choice::all, tiles<First, Second, Rest...>, tiles<First, Second>>{};
+}
 
 template <class T> using tensor_tiles = tiles<tensor_arithmetic<T, 256, 2>, tensor_arithmetic<T, 64, 1>>;
-using double_tiles = tiles<double_arithmetic<128>, double_arithmetic<32>>;
+using tf32_tiles = tiles<tensor_arithmetic<float, 256, 2>, tensor_arithmetic<float, 64, 1>, warp_arithmetic<float, 128>,
+                         warp_arithmetic<float, 32>>;
+using double_tiles = tiles<warp_arithmetic<double, 128>, warp_arithmetic<double, 32>>;
 using float_tiles =
     tiles<float_arithmetic<128, 256, layout::across_lines>, float_arithmetic<128, 64, layout::along_depth>,
-          float_arithmetic<128, 32, layout::along_depth>, float_arithmetic<32, 256, layout::along_depth>>;
+          float_arithmetic<128, 32, layout::along_depth>, float_arithmetic<256, 4, layout::along_depth>,
+          float_arithmetic<16, 256, layout::along_depth>>;
 
 template <class T>
 using tiles_for = std::conditional_t<std::same_as<T, float>, float_tiles,
@@ -28,57 +33,8 @@ using tiles_for = std::conditional_t<std::same_as<T, float>, float_tiles,
 /// In a shorter sum, plain floats gather less error than two halves start with. On a thinner or smaller product,
 /// splitting the operands takes longer than it saves.
 inline bool split_pays(const product<float>& p) {
-  return p.depth() >= 256 && std::min(p.extent().rows, p.extent().cols) >= 512 && p.size() >= (1 << 30) / p.depth();
-}
-
-inline constexpr index_t most_rows_without_tf32 = 64;
-
-template <class Arithmetic> tiling tiling_of(const call& running) {
-  return {Arithmetic::rows * Arithmetic::cluster, Arithmetic::cols, Arithmetic::depth,
-          running.multiprocessors() / Arithmetic::cluster};
-}
-
-template <class Arithmetic, class Sink> const void* entry_of() {
-  return reinterpret_cast<const void*>(&run_pipeline<pipeline<Arithmetic, Sink>>);
-}
-
-/// The operands are aligned, and in layouts that the arithmetic reads.
-template <class Arithmetic, class T, class Sink>
-void launch_pipeline(const call& running, const product<T>& p, const Arithmetic& arithmetic, cuts cut, const Sink& sink,
-                     const unsigned* findings = nullptr) {
-  using kernel_type = pipeline<Arithmetic, Sink>;
-  const auto load_of = [](const operand<T>& from, index_t most) {
-    const index_t needed = round_up(from.lines, from.along_depth() ? 8 : Arithmetic::depth);
-    return operand_load{from.along_depth(), static_cast<int>(std::min(needed, most))};
-  };
-  const auto map_operand = [&](const operand<T>& from, operand_load how) {
-    const stacked_matrices planes{from.data,
-                                  from.pitch,
-                                  from.stored(),
-                                  p.batches * Arithmetic::planes,
-                                  row_bytes / Arithmetic::depth,
-                                  Arithmetic::rounds_to_tf32};
-    return map_of(running, planes, how.along_depth ? how.lines : Arithmetic::depth);
-  };
-  const tiling tile = tiling_of<Arithmetic>(running);
-  const operand_load a = load_of(p.a, Arithmetic::rows);
-  const operand_load b = load_of(p.b, Arithmetic::cols / Arithmetic::cluster);
-  kernel_type kernel{arithmetic, sink, {p, tile, cut}, a, b, false, findings};
-  tensor_maps maps{map_operand(p.a, a), map_operand(p.b, b), {}};
-  if constexpr (kernel_type::stages_output) {
-    const auto c = sink.output.c;
-    kernel.c_is_mapped = fills_boxes<typename Sink::C> && sink.rows_aligned_to(16);
-    if (kernel.c_is_mapped) {
-      maps.c = map_of(running, {c.data(), static_cast<index_t>(c.pitch()), p.extent(), p.batches, sizeof(*c.data())},
-                      staged_rows);
-    }
-  }
-  trace(running, p.size());
-  void* arguments[] = {&maps, &kernel};
-  launch_clusters(running,
-                  {entry_of<Arithmetic, Sink>(), std::min(kernel.schedule.count(), tile.workers), Arithmetic::cluster,
-                   pipeline_threads, sizeof(typename kernel_type::shared)},
-                  arguments);
+  return p.depth() >= 256 && std::min(p.extent().rows, p.extent().cols) >= 512 &&
+         p.size() >= (index_t{1} << 31U) / p.depth();
 }
 
 /// The plan for one arithmetic, with the time to turn the operands that it cannot read as they are.
@@ -87,7 +43,8 @@ template <class Arithmetic, class Consumer, class T> product_plan plan_for(const
     const bool as_it_is = wanted == layout::either || wanted == from.order;
     return as_it_is ? 0 : extra_pass_clocks(p.batches * count_of(from.stored()) * index_t{sizeof(T)});
   };
-  product_plan plan = Consumer::plan(p, tiling_of<Arithmetic>(running), Arithmetic::step_clocks);
+  product_plan plan =
+      Consumer::plan(p, {tiling_of<Arithmetic>(running), Arithmetic::step_clocks, Arithmetic::narrowest});
   plan.clocks += turning(p.a, Arithmetic::a_layout) + turning(p.b, Arithmetic::b_layout);
   return plan;
 }
@@ -118,41 +75,43 @@ void run_fastest(tiles<Arithmetics...> /*choices*/, const call& running, const p
 
 /// Whether the floats can be split is found on the device. So that the host need not wait, both kernels are launched.
 template <class Tiles, class Consumer>
-void run_split(const call& running, const product<float>& p, const Consumer& consumer) {
+void run_split(Tiles choices, const call& running, const product<float>& p, const Consumer& consumer) {
   const auto findings = buffer<unsigned>::scratch(running, 1);
   running.set_bytes(findings.data(), 0, sizeof(unsigned));
   const split_operand a = split_into_halves(running, p.a, p.batches, findings.data());
   const split_operand b = split_into_halves(running, p.b, p.batches, findings.data());
-  run_fastest(Tiles{}, running, p, consumer, findings.data(), [&](cuts cut, const auto& sink) {
+  run_fastest(choices, running, p, consumer, findings.data(), [&](cuts cut, const auto& sink) {
     const split_arithmetic arithmetic{{}, a.exponents.data(), b.exponents.data(), p.extent()};
     launch_pipeline(running, product<__half>{a.halves, b.halves, p.batches}, arithmetic, cut, sink, findings.data());
   });
 }
 
+template <class Sink, class First, class... Rest> bool can_run(const call& running, tiles<First, Rest...> /*choices*/) {
+  return thread_limit(running, entry_of<First, Sink>()) >= pipeline_threads;
+}
+
 /// Runs the product and returns true, unless the GPU is no Hopper, the build has no sm_90a, or the copy engine cannot
 /// describe the operands: they are empty, or too long for its 32-bit coordinates.
-template <bool WithSmall, class T, class Algebra, class Consumer>
+template <tile_choice Choice, class T, class Algebra, class Consumer>
 bool try_product(const call& running, const product<T>& p, [[maybe_unused]] const Algebra& algebra,
                  const Consumer& consumer) {
-  using choices = typename tiles_for<T>::template chosen<WithSmall>;
+  const auto choices = compiled<Choice>(tiles_for<T>{});
   constexpr index_t limit = index_t{1} << 30U;
   if (std::max({p.extent().rows, p.extent().cols, p.depth(), p.batches}) >= limit || p.depth() == 0 ||
-      portable_kernels_only() ||
-      thread_limit(running, entry_of<typename choices::large, typename Consumer::sink>()) < pipeline_threads) {
+      portable_kernels_only() || !can_run<typename Consumer::sink>(running, choices)) {
     return false;
   }
   if constexpr (std::same_as<Algebra, float_algebra>) {
-    // The tensor cores read floats only along the depth. For a few rows, turning B costs more than they save.
-    if (algebra.chosen == precision::tf32 && (p.b.along_depth() || p.extent().rows > most_rows_without_tf32)) {
-      run_fastest(typename tensor_tiles<float>::chosen<WithSmall>{}, running, p, consumer);
+    if (algebra.chosen == precision::tf32) {
+      run_fastest(compiled<Choice>(tf32_tiles{}), running, p, consumer);
       return true;
     }
     if (algebra.chosen == precision::split && split_pays(p)) {
-      run_split<choices>(running, p, consumer);
+      run_split(choices, running, p, consumer);
       return true;
     }
   }
-  run_fastest(choices{}, running, p, consumer);
+  run_fastest(choices, running, p, consumer);
   return true;
 }
 

@@ -1,9 +1,9 @@
-// Hopper's matmul kernel, for every type. docs/matmul_kernels.md walks through it.
+// Hopper's matmul kernel, for every type. docs/matmul-kernel.md walks through it.
 //
 // An arithmetic derives from `tile_geometry`, and provides:
 //
 //   sums_type, first_row(warp)     A thread's fragment, and where it lies.
-//   multiply(sums, stages, job)    Acquires and releases one stage for each step of the depth.
+//   multiply(sums, stages, job)    Sets the sums. It acquires and releases one stage for each step of the depth.
 //   a_layout, b_layout             What it can read.
 //   step_clocks                    About how long a step takes.
 #pragma once
@@ -23,12 +23,20 @@ struct tensor_maps {
   tensor_map c;
 };
 
-/// How one block loads its share of an operand.
+/// How the copy engine cuts an operand. Only boxes with a real line are loaded: the rest of a stage feeds sums that
+/// nobody reads.
 struct operand_load {
   bool along_depth;
+  int box_lines;
 
-  /// Fewer than a tile's if the whole operand has fewer. The rest of the stage then feeds sums that nobody reads.
-  int lines;
+  [[nodiscard]] SLUICE_DEVICE int bytes_for(int lines) const {
+    return (lines + box_lines - 1) / box_lines * box_lines * row_bytes;
+  }
+};
+
+struct line_range {
+  int first;
+  int last;
 };
 
 /// One block stays on each multiprocessor and takes tile after tile. Its producer runs ahead, across the ends of
@@ -88,24 +96,33 @@ private:
     }
   }
 
+  [[nodiscard]] SLUICE_DEVICE int real_rows(const work_item& item) const {
+    return share_of(sink.extent.rows - item.row, Arithmetic::rows);
+  }
+  SLUICE_DEVICE static int real_cols(const work_item& item, index_t col) {
+    return share_of(item.last_col - col, Arithmetic::cols);
+  }
+
   SLUICE_DEVICE void produce(stage_ring<Arithmetic>& ring, const tensor_maps& maps) const {
-    constexpr int my_cols = Arithmetic::cols / cluster;
     ring_position<Arithmetic::stages> at;
     for_each_item([&](const work_item& item) {
-      for (auto col = static_cast<int>(item.first_col); col < static_cast<int>(item.last_col);
-           col += Arithmetic::cols) {
+      const int rows = real_rows(item);
+      for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
+        const int cols = real_cols(item, col);
+        const int bytes = Arithmetic::planes * (a.bytes_for(rows) + b.bytes_for(cols));
         for (auto k = static_cast<int>(item.first_k); k < static_cast<int>(item.last_k);
              k += Arithmetic::depth, at.advance()) {
           ring.emptied[at.stage].wait(at.lap ^ 1);
           barrier& filled = ring.filled[at.stage];
-          filled.arrive_expecting(Arithmetic::planes * (a.lines + (cluster * b.lines)) * row_bytes);
+          filled.arrive_expecting(bytes);
+          const int turn = (rank() + at.stage) % cluster; // It changes, so that an odd box falls to each block alike.
           SLUICE_UNROLL
           for (int plane = 0; plane < Arithmetic::planes; ++plane) {
-            std::byte* for_a = ring.data[at.stage] + (plane * Arithmetic::plane_bytes);
-            std::byte* for_b = for_a + Arithmetic::b_offset + (rank() * my_cols * row_bytes);
+            std::byte* to = ring.data[at.stage] + (plane * Arithmetic::plane_bytes);
             const int matrix = (static_cast<int>(item.matrix) * Arithmetic::planes) + plane;
-            load_lines<1>(for_a, maps.a, a, {k, static_cast<int>(item.row), matrix}, filled);
-            load_lines<cluster>(for_b, maps.b, b, {k, col + (rank() * my_cols), matrix}, filled);
+            load_lines<1>(to, maps.a, a, {k, static_cast<int>(item.row), matrix}, {0, rows}, filled);
+            load_lines<cluster>(to + Arithmetic::b_offset, maps.b, b, {k, static_cast<int>(col), matrix},
+                                {turn * b.box_lines, cols}, filled);
           }
         }
       }
@@ -116,31 +133,29 @@ private:
     }
   }
 
-  /// `first` is given as if the operand ran along the depth.
+  /// `Blocks` take turns to load a box for all of them. `first` is given as if the operand ran along the depth.
   template <int Blocks>
   SLUICE_DEVICE static void load_lines(std::byte* to, const tensor_map& map, operand_load how, box_corner first,
-                                       barrier& filled) {
-    if (how.along_depth) {
-      load_box<Blocks>(to, map, first, filled);
-    } else {
-      SLUICE_DO_NOT_UNROLL
-      for (int line = 0; line < how.lines; line += Arithmetic::depth) {
-        load_box<Blocks>(to + (line * row_bytes), map, {first.row + line, first.col, first.matrix}, filled);
-      }
+                                       line_range lines, barrier& filled) {
+    SLUICE_DO_NOT_UNROLL
+    for (int done = lines.first; done < lines.last; done += Blocks * how.box_lines) {
+      const int line = first.row + done;
+      const box_corner from{how.along_depth ? first.col : line, how.along_depth ? line : first.col, first.matrix};
+      load_box<Blocks>(to + (done * row_bytes), map, from, filled);
     }
   }
 
   SLUICE_DEVICE void consume(shared& memory, const tensor_maps& maps, int warp) const {
     stage_reader<Arithmetic> stages(memory.ring);
     for_each_item([&](const work_item& item) {
-      const tile_job job{static_cast<int>(item.last_k - item.first_k), a.along_depth, b.along_depth,
-                         share_of(sink.extent.rows - item.row, Arithmetic::rows), warp};
+      const auto depth = static_cast<int>(item.last_k - item.first_k);
       const index_t row = item.row + Arithmetic::first_row(warp);
       typename Sink::template carry<sums_type> carry;
       for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
         const cell first{row, col + (sums_type::turn() * sums_type::run)};
-        sums_type sums(0);
-        arithmetic.multiply(sums, stages, job);
+        sums_type sums;
+        arithmetic.multiply(sums, stages,
+                            {depth, a.along_depth, b.along_depth, real_rows(item), real_cols(item, col), warp});
         if constexpr (std::same_as<Arithmetic, split_arithmetic>) {
           arithmetic.unscale(sums, item.matrix, first);
         }

@@ -34,6 +34,7 @@ struct split_arithmetic : tensor_geometry<__half, 128, 2, 2> {
   /// The tensor cores round toward zero as they add. So the main sum starts afresh twice in every step, and the
   /// pieces are added on the ordinary cores. The correction is too small for its rounding to matter.
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
+    sums = sums_type(0);
     sums_type main(0);
     sums_type correction(0);
     settle(main.held);
@@ -47,9 +48,9 @@ struct split_arithmetic : tensor_geometry<__half, 128, 2, 2> {
         begin_group();
         SLUICE_UNROLL
         for (int slice = first; slice < first + 2; ++slice) {
-          wgmma<__half>(main.held, a, b, slice, slice > first);
-          wgmma<__half>(correction.held, a, b + plane_bytes, slice);
-          wgmma<__half>(correction.held, a + plane_bytes, b, slice);
+          wgmma<__half, cols>(main.held, a, b, slice, slice > first);
+          wgmma<__half, cols>(correction.held, a, b + plane_bytes, slice);
+          wgmma<__half, cols>(correction.held, a + plane_bytes, b, slice);
         }
         end_group();
         await_groups<0>();

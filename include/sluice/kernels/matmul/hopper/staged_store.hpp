@@ -36,17 +36,20 @@ template <class Sink, class Fragment> struct staged_store {
       sink.parts.store(sums, item.split, {above + first.row, first.col}, room(sink.extent, first));
       return;
     }
-    const room left(sink.extent, corner);
+    const room left({sink.extent.rows, item.last_col}, corner);
+    int done = 0;
     if constexpr (fills_boxes<C>) {
-      if (map != nullptr && left.rows >= staged_rows && left.cols >= Fragment::tile_cols) {
+      constexpr int whole_boxes = row_bytes / std::min(sizeof(C), sizeof(Acc));
+      if (map != nullptr && left.rows >= staged_rows) {
         const box_corner to{static_cast<int>(corner.col), static_cast<int>(corner.row), static_cast<int>(item.matrix)};
         const cell stacked{above + first.row, first.col};
-        sink.output.reads_c() ? by_copy_engine<true>(*map, to, stacked) : by_copy_engine<false>(*map, to, stacked);
-        return;
+        done = left.cols / whole_boxes * whole_boxes;
+        sink.output.reads_c() ? by_copy_engine<true>(*map, to, stacked, done)
+                              : by_copy_engine<false>(*map, to, stacked, done);
       }
     }
-    if (left.rows > 0) {
-      by_lanes({above + corner.row, corner.col}, left);
+    if (left.rows > 0 && done < left.cols) {
+      by_lanes({above + corner.row, corner.col}, left, done);
     }
   }
 
@@ -70,35 +73,38 @@ private:
     }
   }
 
-  template <bool ReadsC> SLUICE_DEVICE void by_copy_engine(const tensor_map& map, box_corner to, cell first) const {
+  template <bool ReadsC>
+  SLUICE_DEVICE void by_copy_engine(const tensor_map& map, box_corner to, cell first, int cols) const {
     constexpr int box_cols = row_bytes / sizeof(C);
     constexpr int boxes = Fragment::tile_cols / box_cols;
     static_assert(boxes > 0);
     SLUICE_UNROLL
     for (int box = 0; box < boxes; ++box) {
-      std::byte* buffer = staging.at[box % 2];
-      await_store_groups<(boxes > 1 ? 1 : 0)>();
-      simt::warp_barrier();
-      fill<C>(buffer, box,
-              [&](int r, int c) { return sink.output.finish(Fragment::cell_of(first, r, c), sums(r, c), ReadsC); });
-      publish_to_copy_engine();
-      simt::warp_barrier();
-      if (lane_index() == 0) {
-        store_box(map, {to.col + (box * box_cols), to.row, to.matrix}, buffer);
+      if (box * box_cols < cols) {
+        std::byte* buffer = staging.at[box % 2];
+        await_store_groups<(boxes > 1 ? 1 : 0)>();
+        simt::warp_barrier();
+        fill<C>(buffer, box,
+                [&](int r, int c) { return sink.output.finish(Fragment::cell_of(first, r, c), sums(r, c), ReadsC); });
+        publish_to_copy_engine();
+        simt::warp_barrier();
+        if (lane_index() == 0) {
+          store_box(map, {to.col + (box * box_cols), to.row, to.matrix}, buffer);
+        }
       }
-      end_store_group();
+      end_store_group(); // For a skipped box too, so that a buffer's last use is always two groups back.
     }
   }
 
   /// At an edge, or out of alignment: the bare sums are staged, and each lane finishes and writes a column.
-  SLUICE_DEVICE void by_lanes(cell corner, room left) const {
+  SLUICE_DEVICE void by_lanes(cell corner, room left, int done) const {
     constexpr int box_cols = row_bytes / sizeof(Acc);
     constexpr int own_rows = staged_rows * box_cols / warp_size;
     const int top = lane_index() / box_cols * own_rows;
     const int col = lane_index() % box_cols;
     await_store_groups<0>();
     SLUICE_DO_NOT_UNROLL
-    for (int done = 0; done < min(left.cols, Fragment::tile_cols); done += box_cols) {
+    for (; done < left.cols; done += box_cols) {
       simt::warp_barrier();
       SLUICE_UNROLL
       for (int box = 0; box < Fragment::tile_cols / box_cols; ++box) { // Registers take only constant indices.

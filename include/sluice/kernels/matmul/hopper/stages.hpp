@@ -23,10 +23,11 @@ template <class T, int Rows, int Cols, int Cluster, int Planes = 1> struct tile_
 
   static constexpr int box_bytes = depth * row_bytes;
   static constexpr int b_offset = Rows * row_bytes;
-  static constexpr int plane_bytes = (Rows + Cols) * row_bytes;
+  static constexpr int plane_bytes = (Rows + std::max(Cols, 32)) * row_bytes; // A box of floats has 32 lines.
   static constexpr int stage_bytes = Planes * plane_bytes;
   static constexpr int stages = std::min(8, 192 * 1024 / stage_bytes);
 
+  static constexpr int narrowest = Cols;
   static constexpr bool rounds_to_tf32 = false;
 };
 
@@ -87,7 +88,8 @@ struct tile_job {
   int depth;
   bool a_along_depth;
   bool b_along_depth;
-  int rows; ///< How many of the tile's rows are real.
+  int rows; ///< How many of the tile's rows are real,
+  int cols; ///< and of its columns. The other sums may be left unset.
   int warp; ///< Among the consumers.
 };
 

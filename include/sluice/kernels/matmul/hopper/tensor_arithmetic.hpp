@@ -3,6 +3,7 @@
 
 #include <sluice/kernels/matmul/fragment.hpp>
 #include <sluice/kernels/matmul/hopper/wgmma.hpp>
+#include <sluice/kernels/matmul/tuning.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper {
 
@@ -26,28 +27,44 @@ template <class T, int Cols, int Cluster> struct tensor_arithmetic : tensor_geom
 
   /// A narrow tile waits for shared memory, not for the tensor cores.
   static constexpr index_t step_clocks = std::max(4 * Cols, 400);
+  static constexpr int narrowest = std::min(Cols, 128);
 
+  /// The layouts and the width are spelt in the instruction, so each choice of them has a loop of its own.
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
     if constexpr (a_layout == layout::along_depth) {
-      multiply_as<true, true>(sums, stages, job);
+      choose_width<true, true>(sums, stages, job);
     } else if (job.a_along_depth) {
-      job.b_along_depth ? multiply_as<true, true>(sums, stages, job) : multiply_as<true, false>(sums, stages, job);
+      job.b_along_depth ? choose_width<true, true>(sums, stages, job) : choose_width<true, false>(sums, stages, job);
     } else {
-      job.b_along_depth ? multiply_as<false, true>(sums, stages, job) : multiply_as<false, false>(sums, stages, job);
+      job.b_along_depth ? choose_width<false, true>(sums, stages, job) : choose_width<false, false>(sums, stages, job);
     }
+    await_groups<0>();
+    stages.release();
+    settle(sums.held);
   }
 
 private:
+  template <bool AAlongDepth, bool BAlongDepth, int Width = Cols, class Stages>
+  SLUICE_DEVICE static void choose_width(sums_type& sums, Stages& stages, const tile_job& job) {
+    if constexpr (constexpr int less = Width - plan_tuning::width_unit; less >= narrowest) {
+      if (job.cols <= less) {
+        choose_width<AAlongDepth, BAlongDepth, less>(sums, stages, job);
+        return;
+      }
+    }
+    start_steps<AAlongDepth, BAlongDepth, Width>(sums, stages, job);
+  }
+
   /// Each step is started before the one before it is waited for, so the tensor cores always have work queued.
-  template <bool AAlongDepth, bool BAlongDepth, class Stages>
-  SLUICE_DEVICE static void multiply_as(sums_type& sums, Stages& stages, const tile_job& job) {
+  template <bool AAlongDepth, bool BAlongDepth, int Width, class Stages>
+  SLUICE_DEVICE static void start_steps(sums_type& sums, Stages& stages, const tile_job& job) {
     const auto step = [&](int slices, bool first) {
       const std::byte* stage = stages.acquire();
       begin_group();
       SLUICE_UNROLL
       for (int slice = 0; slice < slices; ++slice) {
-        wgmma<T, AAlongDepth, BAlongDepth>(sums.held, stage + tensor_arithmetic::a_offset(job.warp),
-                                           stage + tensor_arithmetic::b_offset, slice);
+        wgmma<T, Width, AAlongDepth, BAlongDepth>(sums.held, stage + tensor_arithmetic::a_offset(job.warp),
+                                                  stage + tensor_arithmetic::b_offset, slice, !first || slice > 0);
       }
       end_group();
       await_groups<1>();
@@ -55,17 +72,16 @@ private:
         stages.release();
       }
     };
-    settle(sums.held);
+    // A step of bytes is so deep that a last one which is mostly empty is worth cutting short.
+    constexpr int short_step = sizeof(T) == 1 ? depth / slices_per_step : 0;
     int done = 0;
-    for (; done + (depth / slices_per_step) < job.depth; done += depth) {
+    SLUICE_DO_NOT_UNROLL
+    for (; done + short_step < job.depth; done += depth) {
       step(slices_per_step, done == 0);
     }
-    if (done < job.depth) { // What is left fits in one slice.
+    if (short_step > 0 && done < job.depth) {
       step(1, done == 0);
     }
-    await_groups<0>();
-    stages.release();
-    settle(sums.held);
   }
 };
 

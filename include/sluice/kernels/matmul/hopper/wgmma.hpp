@@ -49,9 +49,10 @@ template <class Acc, int Count> SLUICE_DEVICE void settle(slot<Acc> (&sums)[Coun
 #define SLUICE_NAMES_64 SLUICE_NAMES_32 ", " \
   "%35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, " \
   "%51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66"
-#define SLUICE_NAMES_128 SLUICE_NAMES_64 ", " \
+#define SLUICE_NAMES_96 SLUICE_NAMES_64 ", " \
   "%67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, " \
-  "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, " \
+  "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98"
+#define SLUICE_NAMES_128 SLUICE_NAMES_96 ", " \
   "%99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, " \
   "%115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127, %128, %129, %130"
 #define SLUICE_SUMS_4(as, i) as(sums[i].value), as(sums[(i) + 1].value), as(sums[(i) + 2].value), as(sums[(i) + 3].value)
@@ -59,6 +60,7 @@ template <class Acc, int Count> SLUICE_DEVICE void settle(slot<Acc> (&sums)[Coun
   SLUICE_SUMS_4(as, i), SLUICE_SUMS_4(as, (i) + 4), SLUICE_SUMS_4(as, (i) + 8), SLUICE_SUMS_4(as, (i) + 12)
 #define SLUICE_SUMS_32(as, i) SLUICE_SUMS_16(as, i), SLUICE_SUMS_16(as, (i) + 16)
 #define SLUICE_SUMS_64(as, i) SLUICE_SUMS_32(as, i), SLUICE_SUMS_32(as, (i) + 32)
+#define SLUICE_SUMS_96(as, i) SLUICE_SUMS_64(as, i), SLUICE_SUMS_32(as, (i) + 64)
 #define SLUICE_SUMS_128(as, i) SLUICE_SUMS_64(as, i), SLUICE_SUMS_64(as, (i) + 64)
 #define SLUICE_WGMMA_OF(cols, count, as, types, options) \
   asm volatile("{ .reg .pred add; setp.ne.b32 add, %2, 0; wgmma.mma_async.sync.aligned.m64n" #cols types \
@@ -79,18 +81,20 @@ template <class Acc, int Count> SLUICE_DEVICE void settle(slot<Acc> (&sums)[Coun
   }
 // clang-format on
 
-/// Starts to add one slice of the product of two tiles to `sums`, or without `adds`, to replace them by it.
-/// Only 16-bit operands may run across their lines.
-template <class T, bool AAlongDepth = true, bool BAlongDepth = true, class Acc, int Count>
+/// Starts to add one slice of the product of two tiles to the first `Cols` columns of `sums`, or without `adds`, to
+/// replace them by it. Only 16-bit operands may run across their lines.
+template <class T, int Cols, bool AAlongDepth = true, bool BAlongDepth = true, class Acc, int Count>
 SLUICE_DEVICE void wgmma(slot<Acc> (&sums)[Count], const std::byte* a_tile, const std::byte* b_tile, int slice,
                          bool adds = true) {
   std::uint64_t a = describe<T, AAlongDepth>(a_tile, slice);
   std::uint64_t b = describe<T, BAlongDepth>(b_tile, slice);
   int add = adds ? 1 : 0;
-  if constexpr (Count == 32) {
+  if constexpr (Cols == 64) {
     SLUICE_WGMMA(64, 32, "%35, %36")
-  } else if constexpr (Count == 64) {
+  } else if constexpr (Cols == 128) {
     SLUICE_WGMMA(128, 64, "%67, %68")
+  } else if constexpr (Cols == 192) {
+    SLUICE_WGMMA(192, 96, "%99, %100")
   } else {
     SLUICE_WGMMA(256, 128, "%131, %132")
   }
@@ -98,11 +102,13 @@ SLUICE_DEVICE void wgmma(slot<Acc> (&sums)[Count], const std::byte* a_tile, cons
 
 #undef SLUICE_NAMES_32
 #undef SLUICE_NAMES_64
+#undef SLUICE_NAMES_96
 #undef SLUICE_NAMES_128
 #undef SLUICE_SUMS_4
 #undef SLUICE_SUMS_16
 #undef SLUICE_SUMS_32
 #undef SLUICE_SUMS_64
+#undef SLUICE_SUMS_96
 #undef SLUICE_SUMS_128
 #undef SLUICE_WGMMA_OF
 #undef SLUICE_WGMMA
