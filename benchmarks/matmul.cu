@@ -2,8 +2,6 @@
 #include "cublas.hpp"
 #include "data.hpp"
 
-#include <sluice/matmul.hpp>
-
 #include <thrust/inner_product.h>
 
 #include <cstdio>

@@ -2,8 +2,14 @@
 #include "support/matmul_accuracy.hpp"
 #include "support/types.hpp"
 
+#include <sluice/algorithms/arg_extreme.hpp>
+#include <sluice/algorithms/compact.hpp>
+#include <sluice/algorithms/per_row.hpp>
+#include <sluice/algorithms/reduce.hpp>
+#include <sluice/algorithms/to.hpp>
+#include <sluice/algorithms/transform.hpp>
 #include <sluice/matmul.hpp>
-#include <sluice/sluice.hpp>
+#include <sluice/views.hpp>
 
 #include <cuda/std/complex>
 
@@ -26,7 +32,7 @@ constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 /// Around the edges of every tile, then thin and deep. matmul_plain.cpp has the shapes that fill a GPU.
 std::vector<sizes> edge_shapes() {
   std::vector<sizes> shapes{{1, 1, 1}, {33, 65, 17}, {129, 3, 33}, {2, 131, 16}, {3, 5, 1100}};
-  if (!test::simulated && !test::keep_small()) {
+  if (!test::keep_small()) {
     shapes.insert(shapes.end(),
                   {{128, 256, 128}, {127, 255, 63}, {257, 257, 129}, {16, 1030, 520}, {700, 1, 97}, {30, 40, 3000}});
   }

@@ -81,7 +81,7 @@ array read(const std::filesystem::path& file) {
 
   array result;
   std::size_t promised = 1;
-  for (int i = 0; i < rank; ++i) {
+  for (std::size_t i = 0; i < rank; ++i) {
     std::size_t length = 0;
     for (const std::uint8_t byte : in.header_word()) {
       length = (length << 8U) | byte;

@@ -62,10 +62,10 @@ kernel_state& loaded(const call& running, const void* kernel) {
   thread_local std::size_t misses = 0;
   int device = 0;
   check(cudaGetDevice(&device), running.name(), "find a GPU");
-  const auto found =
-      std::ranges::find_if(recent, [&](const entry& e) { return e.kernel == kernel && e.device == device; });
-  if (found != recent.end()) {
-    return found->state;
+  for (entry& known : recent) {
+    if (known.kernel == kernel && known.device == device) {
+      return known.state;
+    }
   }
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), running.name(), "load a kernel");

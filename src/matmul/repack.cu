@@ -2,6 +2,7 @@
 #include <sluice/kernels/map.hpp>
 #include <sluice/kernels/matmul/repack.hpp>
 #include <sluice/kernels/matmul/split_findings.hpp>
+#include <sluice/kernels/matmul/tuning.hpp>
 #include <sluice/views/memory.hpp>
 
 #include <cuda_bf16.h>
@@ -12,9 +13,7 @@ namespace {
 
 /// Transposes each matrix of a stack. A thread reads 4 columns of as many rows as make 16 bytes, and writes them as 4
 /// rows. Its warp moves whole sectors both ways, so nothing need go through shared memory.
-template <class Bits> struct turn_kernel {
-  static constexpr int threads = 256;
-  static constexpr int resident_blocks = 1;
+template <class Bits> struct turn_kernel : prepare_tuning {
   static constexpr int own_rows = 16 / sizeof(Bits);
   static constexpr int own_cols = 4;
   static constexpr shape tile{16 * own_rows, 16 * own_cols};
@@ -63,7 +62,7 @@ void turn_each(const call& running, pitched_view<const Bits> from, pitched_view<
   const index_t across = ceil_div(each.cols, kernel::tile.cols);
   const index_t down = ceil_div(each.rows, kernel::tile.rows);
   launch(running, batches * count_of(each), batches * down * across,
-         kernel{memory_view(from), memory_view(to), each, divider(across), divider(down), findings});
+         kernel{{}, memory_view(from), memory_view(to), each, divider(across), divider(down), findings});
 }
 
 template <class T>

@@ -10,9 +10,7 @@ namespace SLUICE_NAMESPACE::detail::hopper {
 namespace {
 
 /// A block reads its line twice, the second time from the cache: first for the largest element, then to split them all.
-struct split_kernel {
-  static constexpr int threads = 256;
-  static constexpr int resident_blocks = 1;
+struct split_kernel : prepare_tuning {
   static constexpr int packs = 4;
 
   /// The largest element is scaled to this power of two, or just above: the highest that cannot round to infinity.
@@ -138,7 +136,7 @@ split_operand split_into_halves(const call& running, operand<float> from, index_
   const pitched_view<const float> floats(source.data, lines, from.depth, pitch{source.pitch});
   const pitched_view<__half> halves(storage.data(), 2 * lines, stride);
   launch(running, lines * from.depth, lines,
-         split_kernel{memory_view(floats), memory_view(halves), divider(from.lines), exponents.data(), findings});
+         split_kernel{{}, memory_view(floats), memory_view(halves), divider(from.lines), exponents.data(), findings});
   const operand<__half> planes{halves.data(), static_cast<index_t>(halves.pitch()), from.lines, from.depth,
                                layout::along_depth};
   return {{planes, std::move(storage)}, std::move(exponents)};

@@ -8,9 +8,6 @@
 
 namespace test {
 
-/// Whether SLUICE_TEST_SMALL asks for small sizes, for the sanitizers' sake.
-inline bool keep_small() { return std::getenv("SLUICE_TEST_SMALL") != nullptr; } // NOLINT(concurrency-mt-unsafe)
-
 struct sizes {
   std::size_t rows, cols, depth;
 

@@ -44,7 +44,7 @@ private:
   [[nodiscard]] const float* col(std::size_t at) const { return &b_[at % s_.cols * s_.depth]; }
 
   /// The root mean square over some of the elements, each relative to the sum of its terms' magnitudes.
-  template <class Element> [[nodiscard]] double error_of(Element element) const {
+  template <class Element> [[nodiscard]] double error_of(const Element& element) const {
     const std::size_t size = s_.rows * s_.cols;
     double squares = 0;
     double count = 0;

@@ -9,6 +9,8 @@
 #include <sluice/core/accumulator.hpp>
 #include <sluice/core/matmul_options.hpp>
 
+#include <algorithm>
+
 namespace SLUICE_NAMESPACE::detail {
 
 template <class T>
@@ -65,7 +67,7 @@ template <class Acc, class Add, class Multiply> struct semiring_algebra {
 #ifdef __CUDA_ARCH__
       return least ? fminf(x, y) : fmaxf(x, y);
 #else
-      return (least ? y < x : x < y) ? y : x;
+      return least ? std::min(x, y) : std::max(x, y);
 #endif
     } else {
       return static_cast<Acc>(plus(x, y));

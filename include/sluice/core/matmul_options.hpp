@@ -55,7 +55,7 @@ template <> inline constexpr option_kind kind_of<precision> = option_kind::preci
 template <> inline constexpr option_kind kind_of<batch> = option_kind::batch;
 
 template <option_kind Kind, class... Options>
-inline constexpr int times_given = (0 + ... + static_cast<int>(kind_of<Options> == Kind));
+inline constexpr int times_given = (0 + ... + int{kind_of<Options> == Kind}); // NOLINT(*-c-style-cast): there is none
 
 /// Options, of which no two are of one kind.
 template <class... Options>

@@ -4,12 +4,6 @@
 
 #include <sluice/kernels/warp/lanes.hpp>
 
-#if SLUICE_COMPILES_FOR_GPU
-#define SLUICE_DO_NOT_UNROLL _Pragma("unroll 1")
-#else
-#define SLUICE_DO_NOT_UNROLL
-#endif
-
 namespace SLUICE_NAMESPACE::detail {
 
 /// How many rows and columns of a result lie at or beyond some cell, as far as one tile can reach.

@@ -27,6 +27,12 @@ struct warp_tensor_tuning {
   static constexpr int side = 128;
 };
 
+/// For the kernels that turn or split an operand. Memory limits them, so their registers need no cap.
+struct prepare_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 1;
+};
+
 struct add_splits_tuning {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 1;

@@ -19,6 +19,7 @@ SLUICE_DEVICE void warp_multiply(slot<Acc>* sums, std::uint32_t upper_row, std::
   asm("mma.sync.aligned.m16n8k8.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
       : "+f"(sums[0].value), "+f"(sums[1].value), "+f"(sums[2].value), "+f"(sums[3].value)                             \
       : "r"(upper_row), "r"(lower_row), "r"(col))
+  // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly
   if constexpr (std::same_as<T, std::int8_t>) {
     SLUICE_MMA_BYTES("s8", 0, upper_row);
     SLUICE_MMA_BYTES("s8", 2, lower_row);
@@ -30,6 +31,7 @@ SLUICE_DEVICE void warp_multiply(slot<Acc>* sums, std::uint32_t upper_row, std::
   } else {
     SLUICE_MMA_FLOATS("bf16");
   }
+  // NOLINTEND(bugprone-branch-clone)
 #undef SLUICE_MMA_BYTES
 #undef SLUICE_MMA_FLOATS
 }

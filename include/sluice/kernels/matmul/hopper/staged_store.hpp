@@ -15,7 +15,7 @@ struct staging_boxes {
 
 /// Whether a sink stores, and its tiles lie as the tensor cores leave them.
 template <class Sink, class Fragment>
-concept can_stage = Fragment::lanes == 4 && sizeof(typename Sink::C) > 0;
+concept can_stage = Fragment::lanes == 4 && requires { typename Sink::C; };
 
 /// Whether the copy engine can move such elements.
 template <class C> inline constexpr bool fills_boxes = std::has_single_bit(sizeof(C)) && sizeof(C) <= 8;

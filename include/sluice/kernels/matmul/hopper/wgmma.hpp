@@ -28,6 +28,8 @@ template <int Pending> SLUICE_DEVICE void await_groups() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly
+
 /// Keeps the compiler from reading these sums any earlier: it does not know that the instruction is asynchronous.
 template <class Acc, int Count> SLUICE_DEVICE void settle(slot<Acc> (&sums)[Count]) {
   SLUICE_UNROLL
@@ -99,6 +101,8 @@ SLUICE_DEVICE void wgmma(slot<Acc> (&sums)[Count], const std::byte* a_tile, cons
     SLUICE_WGMMA(256, 128, "%131, %132")
   }
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 #undef SLUICE_NAMES_32
 #undef SLUICE_NAMES_64
