@@ -36,6 +36,19 @@ template <class T> sl::device_vector<T> random_vector(std::size_t size, std::uin
   return sl::views::iota(size) | sl::transform(random_at<T>{seed}) | sl::to<sl::device_vector>();
 }
 
+/// Rows of `cols` floats that start `stride` apart.
+struct row_layout {
+  std::size_t cols;
+  std::size_t stride = cols;
+
+  template <class Vector> [[nodiscard]] auto over(Vector& x) const {
+    return sl::pitched_view(x.data(), x.size() / stride, cols, sl::pitch{stride * sizeof(float)});
+  }
+  [[nodiscard]] std::string name() const {
+    return (stride == cols ? ", rows of " : ", padded rows of ") + std::to_string(cols);
+  }
+};
+
 inline bool close(double a, double b) { return std::abs(a - b) <= 1e-4 * std::abs(b); }
 
 /// Floats may differ by rounding.

@@ -31,7 +31,7 @@ double compare(const comparison& work);
 /// Prints and records the geometric mean of some ratios.
 void summarise(const std::string& work, const std::vector<double>& ratios);
 
-/// The memory limit: a kernel that only reads or, as far as there are bytes to write, cudaMemcpy.
+/// The memory limit: cudaMemcpy, and for the bytes left over a kernel that only reads, or cudaMemset.
 contender limit(std::size_t bytes_read, std::size_t bytes_written);
 
 /// Throws if a CUDA call failed.

@@ -39,6 +39,9 @@ contender limit(std::size_t bytes_read, std::size_t bytes_written) {
             if (copied > 0) {
               require(cudaMemcpyAsync(to->data(), from->data(), copied, cudaMemcpyDeviceToDevice));
             }
+            if (bytes_written > copied) {
+              require(cudaMemsetAsync(to->data() + copied, 0, bytes_written - copied));
+            }
           }};
 }
 

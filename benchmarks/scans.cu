@@ -40,40 +40,48 @@ struct share {
   SLUICE_FN float operator()(float v, exponentials row) const { return std::exp(v - row.greatest) / row.sum; }
 };
 
+void scans_along_rows(const sl::device_vector<float>& x, sl::device_vector<float>& y, row_layout layout) {
+  const auto in = layout.over(x);
+  const auto out = layout.over(y);
+  const contender copy = limit(in.size() * sizeof(float), in.size() * sizeof(float));
+  const auto last_row = sl::to_host(in.row(in.rows() - 1));
+  const auto last_result = [&] { return sl::to_host(out.row(in.rows() - 1)).back(); };
+
+  compare({"row scan" + layout.name(),
+           [&] { sl::per_row(sl::inclusive_scan)(in, out); },
+           {copy},
+           [&] { return close(last_result(), std::accumulate(last_row.begin(), last_row.end(), 0.0)); }});
+  if (in.cols() >= 32 && in.cols() <= 16'384) {
+    const auto softmax = sl::per_row(sl::reduce_then(sl::transform(of_one{}) | sl::reduce(of_both{}), share{}));
+    const auto add_exp = [](double sum, double v) { return sum + std::exp(v); };
+    const double expected = std::exp(last_row.back()) / std::accumulate(last_row.begin(), last_row.end(), 0.0, add_exp);
+    compare(
+        {"softmax" + layout.name(), [&] { softmax(in, out); }, {copy}, [&] { return close(last_result(), expected); }});
+  }
+  if (in.cols() == 1024) {
+    compare({"column scan" + layout.name(),
+             [&] { sl::per_col(sl::inclusive_scan)(in, out); },
+             {copy},
+             [&] { return close(last_result(), sl::sum(in.col(in.cols() - 1))); }});
+  }
+}
+
 const suite scans("scans", [] {
   flat_scan<float>("float");
   flat_scan<std::int32_t>("int32");
   flat_scan<std::uint16_t>("uint16");
   flat_scan<std::uint8_t>("uint8");
+});
 
+const suite row_scans("row_scans", [] {
   const auto x = random_vector<float>(gibibyte / sizeof(float));
   sl::device_vector<float> y(x.size());
-  const auto softmax = sl::per_row(sl::reduce_then(sl::transform(of_one{}) | sl::reduce(of_both{}), share{}));
-  for (const std::size_t cols : {2, 17, 32, 100, 513, 1024, 2049, 4096, 5001, 16'384, 100'001, 1 << 24}) {
-    const sl::pitched_view<const float> in(x.data(), x.size() / cols, cols);
-    const sl::pitched_view<float> out(y.data(), in.rows(), cols);
-    const std::string length = ", rows of " + std::to_string(cols);
-    const contender copy = limit(in.size() * sizeof(float), in.size() * sizeof(float));
-    const auto last_row = sl::to_host(in.row(in.rows() - 1));
-    const auto last_result = [&] { return y[in.size() - 1].get(); };
-
-    compare({"row scan" + length,
-             [&] { sl::per_row(sl::inclusive_scan)(in, out); },
-             {copy},
-             [&] { return close(last_result(), std::accumulate(last_row.begin(), last_row.end(), 0.0)); }});
-    if (cols >= 32 && cols <= 16'384) {
-      const auto add_exp = [](double sum, double v) { return sum + std::exp(v); };
-      const double expected =
-          std::exp(last_row.back()) / std::accumulate(last_row.begin(), last_row.end(), 0.0, add_exp);
-      compare({"softmax" + length, [&] { softmax(in, out); }, {copy}, [&] { return close(last_result(), expected); }});
-    }
-    if (cols == 1024) {
-      compare({"column scan" + length,
-               [&] { sl::per_col(sl::inclusive_scan)(in, out); },
-               {copy},
-               [&] { return close(last_result(), sl::sum(in.col(cols - 1))); }});
-    }
+  for (const std::size_t cols :
+       {2, 17, 32, 33, 100, 513, 1024, 2049, 4096, 5001, 9001, 16'384, 20'001, 100'001, 1 << 24}) {
+    scans_along_rows(x, y, {cols});
   }
+  scans_along_rows(x, y, {131, 132});
+  scans_along_rows(x, y, {4099, 4100});
 });
 
 } // namespace

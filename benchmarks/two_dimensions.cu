@@ -31,10 +31,11 @@ template <class Line, class IsRight> bool ends_are_right(std::size_t lines, Line
 
 double sum_of(const std::vector<float>& line) { return std::accumulate(line.begin(), line.end(), 0.0); }
 
-void row_and_column_reductions(const sl::device_vector<float>& x, std::size_t cols) {
-  const std::size_t rows = elements / cols;
-  const sl::pitched_view<const float> m(x.data(), rows, cols);
-  const std::string length = ", rows of " + std::to_string(cols);
+void row_and_column_reductions(const sl::device_vector<float>& x, row_layout layout) {
+  const auto m = layout.over(x);
+  const std::size_t rows = m.rows();
+  const std::size_t cols = m.cols();
+  const std::string length = layout.name();
   sl::device_vector<float> sums(std::max(rows, cols));
   sl::device_vector<sl::indexed<float>> greatest(sums.size());
   const auto sum_is_right = [&](std::size_t i, const auto& line) { return close(sums[i], sum_of(line)); };
@@ -127,9 +128,11 @@ void pitched_work(const sl::device_vector<float>& x, std::size_t cols) {
 
 const suite rows("rows", [] {
   const auto x = random_vector<float>(elements);
-  for (const std::size_t cols : {2, 3, 8, 17, 64, 129, 511, 513, 1024, 4099, 16'384, 262'145, 1 << 24}) {
-    row_and_column_reductions(x, cols);
+  for (const std::size_t cols : {2, 3, 8, 17, 33, 64, 129, 256, 511, 513, 1024, 4099, 16'384, 262'145, 1 << 24}) {
+    row_and_column_reductions(x, {cols});
   }
+  row_and_column_reductions(x, {131, 132});
+  row_and_column_reductions(x, {4099, 4100});
 });
 
 const suite segments("segments", [] {

@@ -34,7 +34,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(survivors_keep_their_order_at_every_edge, B, back_
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_divergent_predicate_is_called_once_for_each_element, B, back_ends) {
   sl::device_vector<unsigned> calls(1);
-  const auto even = [counter = calls.data()] SLUICE_FN(int v) {
+  unsigned* counter = calls.data();
+  const auto even = [counter] SLUICE_FN(int v) {
     test::count_call(counter);
     while (v >= 2) { // Each lane goes round a different number of times.
       v -= 2;
@@ -50,7 +51,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_divergent_predicate_is_called_once_for_each_elem
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(in_place_and_in_zips, B, back_ends) {
-  constexpr int n = test::scaled(1 << 24, 30'000);
+  const int n = test::keep_small() ? 30'000 : 1 << 24;
   const auto complement = [] SLUICE_FN(int i) { return ~i; };
   auto a = views::iota(0, n) | sl::to<sl::device_vector>();
   auto b = a | sl::transform(complement) | sl::to<sl::device_vector>();

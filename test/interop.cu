@@ -71,14 +71,16 @@ BOOST_AUTO_TEST_CASE(a_global_vector_may_be_freed_after_cuda_has_shut_down) {
 
 namespace {
 
-/// Keeps a stream busy until the host sets the flag.
+/// Keeps a stream busy until the host sets the flag, or for some seconds if it never can.
 __global__ void wait_for(const volatile int* flag) {
-  while (*flag == 0) {
+  for (const auto start = clock64(); *flag == 0 && clock64() - start < 5'000'000'000;) {
   }
 }
 
 } // namespace
 
+// compute-sanitizer runs one kernel at a time.
+BOOST_TEST_DECORATOR(*boost::unit_test::precondition(test::at_full_size))
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_call_waits_for_its_own_stream_alone, B, test::back_ends) {
   cudaStream_t busy = nullptr;
   cudaStream_t mine = nullptr;
@@ -132,6 +134,7 @@ BOOST_AUTO_TEST_CASE(a_device_lambda_with_a_stated_result_works) {
   BOOST_TEST((x | sl::transform([] __device__(int v) -> double { return v / 2.0; }) | sl::sum) == 3.0);
 }
 
+BOOST_TEST_DECORATOR(*boost::unit_test::precondition(test::at_full_size))
 BOOST_AUTO_TEST_CASE_TEMPLATE(compaction_counts_past_32_bits, B, test::back_ends) {
   for (const std::size_t n : {(std::size_t{1} << 31U) + 5, (std::size_t{1} << 32U) + 5}) {
     std::size_t free_bytes = 0;

@@ -94,7 +94,8 @@ BOOST_AUTO_TEST_CASE(every_form_gives_the_same) {
 BOOST_AUTO_TEST_CASE_TEMPLATE(each_element_is_evaluated_once, B, back_ends) {
   sl::device_vector<unsigned> calls(1);
   sl::device_vector<int> x(1001, 1);
-  const auto counted = [counter = calls.data()] SLUICE_FN(int v) {
+  unsigned* counter = calls.data();
+  const auto counted = [counter] SLUICE_FN(int v) {
     test::count_call(counter);
     return v;
   };
@@ -126,8 +127,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(for_each_changes_stored_elements, B, back_ends) {
   BOOST_TEST(same(x, {-11, 12, -13, 14}));
 
   sl::device_matrix<int> m(2, 2);
+  const sl::pitched_view<int> v = m.view();
   sl::for_each(B::policy, views::indices(2, 2),
-               [v = m.view()] SLUICE_FN(sl::index_t i, sl::index_t j) { v[i][j] = static_cast<int>((10 * i) + j); });
+               [v] SLUICE_FN(sl::index_t i, sl::index_t j) { v[i][j] = static_cast<int>((10 * i) + j); });
   BOOST_TEST(same(m, {0, 1, 10, 11}));
 }
 

@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(accumulators_are_wide_enough, B, back_ends) {
   BOOST_TEST(sl::sum(B::policy, sl::device_vector<int>(1024, 1 << 30)) == 1'099'511'627'776);
   static_assert(std::same_as<decltype(sl::sum(views::repeat(true, 1))), std::int64_t>);
   static_assert(std::same_as<decltype(sl::reduce(sl::span<std::uint8_t>())), std::uint64_t>);
-  if (!test::simulated) {
+  if (!test::keep_small()) {
     BOOST_TEST(sl::sum(B::policy, views::iota(std::size_t{1} << 31U)) == 2'305'843'008'139'952'128);
     BOOST_TEST(sl::sum(B::policy, views::repeat(1.F, 1 << 26)) == 67'108'864.F);
   }
@@ -88,7 +88,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(float_sums_repeat_whatever_the_alignment_or_pitch,
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_operator_sees_only_real_elements, B, back_ends) {
   sl::device_vector<unsigned> strangers(1);
-  const auto watchful = [counter = strangers.data()] SLUICE_FN(int a, int b) {
+  unsigned* counter = strangers.data();
+  const auto watchful = [counter] SLUICE_FN(int a, int b) {
     if (a != 7 || b != 7) {
       test::count_call(counter);
     }

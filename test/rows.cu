@@ -41,15 +41,19 @@ struct matrix_case {
   [[nodiscard]] sl::device_matrix<int> turned() const { return views::transpose(view) | sl::to<sl::device_matrix>(); }
 };
 
+struct less_greatest {
+  SLUICE_FN int operator()(int v, sl::indexed<int> greatest) const { return v - greatest.value; }
+};
+
 /// Row lengths on both sides of each choice of kernel, dense and padded, with enough rows for several tiles.
 template <class Check> void for_each_shape(Check check) {
   std::vector<std::size_t> lengths{1, 2, 3, 8, 17, 33, 124, 128, 129, 256, 513, 1025, 2100};
-  if (!test::simulated) {
-    lengths.insert(lengths.end(), {16, 31, 512, 2048, 4096, 4097, 7936, 16'384, 18'001, 1'200'001});
+  if (!test::keep_small()) {
+    lengths.insert(lengths.end(), {16, 31, 49, 97, 512, 1537, 4096, 4097, 12'289, 16'384, 17'920, 18'001, 1'200'001});
   }
   for (const std::size_t cols : lengths) {
     for (const std::size_t padding : {0, 3}) {
-      const std::size_t rows = (test::scaled(70'000, 1100) / cols) + 2;
+      const std::size_t rows = (test::scaled(test::keep_small() ? 15'000 : 70'000, 1100) / cols) + 2;
       BOOST_TEST_INFO_SCOPE(rows << " x " << cols << ", padded by " << padding);
       check(matrix_case(rows, cols, padding));
     }
@@ -82,12 +86,30 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scans_and_reduce_then_keep_the_shape, B, back_ends
   for_each_shape([](const matrix_case& m) {
     const auto expected = joined(each_group(m.values, m.offsets, test::composed_before));
     BOOST_TEST(same(m.view | sl::per_row(B::policy, test::compose_before), expected));
+
+    const matrix_case same_again(m.rows, m.cols, (m.view.pitch() / sizeof(int)) - m.cols);
+    sl::per_row(B::policy, sl::reduce_then(sl::argmax, less_greatest{}))(same_again.view, same_again.view);
+    BOOST_TEST(same(same_again.view, joined(each_group(m.values, m.offsets, test::each_minus_greatest))));
+    BOOST_TEST(std::cmp_equal(std::ranges::count(sl::to_host(same_again.memory), 1'000'001),
+                              m.memory.size() - m.values.size()));
     BOOST_TEST(same(m.view | sl::per_row(B::policy, test::minus_sum),
                     joined(each_group(m.values, m.offsets, test::each_minus_sum))));
 
     auto turned = m.turned();
     sl::per_col(B::policy, sl::compact(test::is_odd{}) | sl::inclusive_scan)(turned, turned);
     BOOST_TEST(same(views::transpose(turned), joined(each_group(m.values, m.offsets, test::running_odd_sums))));
+  });
+}
+
+BOOST_AUTO_TEST_CASE(rows_and_columns_of_bytes) {
+  for_each_shape([](const matrix_case& m) {
+    std::vector<int> wrapped(m.values.size());
+    std::ranges::transform(m.values, wrapped.begin(), [](int v) { return v & 255; });
+    const sl::device_vector<std::uint8_t> bytes(wrapped);
+    const auto matrix = views::as_matrix(bytes, m.rows, m.cols);
+    const auto sums = each_group(wrapped, m.offsets, [](test::group g) { return std::uint64_t(test::sum_of(g)); });
+    BOOST_TEST(same(matrix | sl::per_row(sl::sum), sums));
+    BOOST_TEST(same(views::transpose(matrix) | sl::to<sl::device_matrix>() | sl::per_col(sl::sum), sums));
   });
 }
 

@@ -62,7 +62,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(accumulators_are_wide_enough, B, back_ends) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_operator_sees_only_real_elements, B, back_ends) {
   sl::device_vector<unsigned> strangers(1);
-  const auto watchful = [counter = strangers.data()] SLUICE_FN(int a, int b) {
+  unsigned* counter = strangers.data();
+  const auto watchful = [counter] SLUICE_FN(int a, int b) {
     if (a != 7 || b != 7) {
       test::count_call(counter);
     }
@@ -74,22 +75,23 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_operator_sees_only_real_elements, B, back_ends
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(float_scans_repeat_bit_for_bit, B, back_ends) {
-  const sl::device_vector<float> tenths(test::scaled(1 << 22, 40'000), 0.1F);
+  const sl::device_vector<float> tenths(test::keep_small() ? 40'000 : 1 << 22, 0.1F);
   const auto first = sl::to_host(sl::inclusive_scan(B::policy, tenths));
   BOOST_TEST(first.back() == 0.1F * static_cast<float>(first.size()), boost::test_tools::tolerance(1e-4F));
-  for (int again = 0; again < (test::on_gpu ? 100 : 2); ++again) {
+  for (int again = 0; again < (test::on_gpu && !test::keep_small() ? 100 : 2); ++again) {
     BOOST_TEST((sl::to_host(sl::inclusive_scan(B::policy, tenths)) == first));
   }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(wide_values_pass_between_tiles_whole, B, back_ends) {
-  const std::size_t n = test::on_gpu ? 1 << 24 : 20'000;
+  const bool at_length = test::on_gpu && !test::keep_small();
+  const std::size_t n = at_length ? 1 << 24 : 20'000;
   const sl::device_vector<four_counts> ones(n, {{1, 1, 1, 1}});
   sl::device_vector<four_counts> sums(n);
   const auto torn = [] SLUICE_FN(sl::index_t i, four_counts c) {
     return c.at[0] != i + 1 || c.at[1] != i + 1 || c.at[2] != i + 1 || c.at[3] != i + 1 ? 1 : 0;
   };
-  for (int again = 0; again < (test::on_gpu && !B::policy.wants_fallback ? 1000 : 1); ++again) {
+  for (int again = 0; again < (at_length && !B::policy.wants_fallback ? 1000 : 1); ++again) {
     sl::inclusive_scan(B::policy, ones, sums, add_each{});
     BOOST_REQUIRE((sums | views::enumerate | sl::transform(torn) | sl::sum) == 0);
   }

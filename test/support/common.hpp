@@ -38,16 +38,24 @@ inline constexpr bool simulated = SLUICE_HAS_KERNELS && !on_gpu;
 /// `full`, except in the simulation, which is slow but has small tiles.
 constexpr std::size_t scaled(std::size_t full, std::size_t in_simulation) { return simulated ? in_simulation : full; }
 
+/// Whether to leave out the largest inputs and the long repeats: in the simulation, and under compute-sanitizer.
+inline bool keep_small() {
+  return simulated || std::getenv("SLUICE_TEST_SMALL") != nullptr; // NOLINT(concurrency-mt-unsafe)
+}
+
+/// For a test's `precondition`.
+inline bool at_full_size(boost::unit_test::test_unit_id /*test*/) { return !keep_small(); }
+
 /// Sizes at and around every pack, warp and tile edge. Those are powers of two, and 15 times them.
 inline std::vector<std::size_t> edge_sizes() {
   std::vector<std::size_t> sizes{0};
-  for (std::size_t edge = 2; edge <= scaled(1U << 17U, 1U << 11U); edge *= 2) {
+  for (std::size_t edge = 2; edge <= scaled(keep_small() ? 1U << 14U : 1U << 17U, 1U << 11U); edge *= 2) {
     sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
-    if (edge >= 32 && !simulated) {
+    if (edge >= 32 && !keep_small()) {
       sizes.insert(sizes.end(), {(edge / 8 * 15) - 1, edge / 8 * 15, (edge / 8 * 15) + 1});
     }
   }
-  sizes.push_back(scaled(5'000'003, 20'003));
+  sizes.push_back(scaled(keep_small() ? 200'003 : 5'000'003, 20'003));
   return sizes;
 }
 

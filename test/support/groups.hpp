@@ -69,4 +69,10 @@ inline std::vector<std::int64_t> each_minus_sum(group g) {
   return results;
 }
 
+inline std::vector<int> each_minus_greatest(group g) {
+  std::vector<int> results(g.size());
+  std::ranges::transform(g, results.begin(), [greatest = std::ranges::max(g)](int v) { return v - greatest; });
+  return results;
+}
+
 } // namespace test

@@ -6,27 +6,29 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// What has to be known about a run of offsets.
-struct offsets_summary {
-  index_t first;
-  index_t last;
-  index_t position; ///< Of the first.
-  index_t decrease; ///< The position of the first offset that is less than the one before it, or 0.
+struct previous_or_first : position_map {
+  SLUICE_DEVICE index_t operator()(index_t i) const { return i > 0 ? i - 1 : 0; }
 };
 
-struct summarise_offsets {
-  using state = offsets_summary;
-  using result = offsets_summary;
+/// Takes each offset with the one before it, and finds the position of the first that is wrong.
+struct first_bad_offset {
+  using state = index_t;
+  using result = index_t;
+  static constexpr bool commutative = true;
+  static constexpr index_t none = INT64_MAX;
 
-  template <class T> [[nodiscard]] SLUICE_DEVICE state lift(T offset, index_t position) const {
-    return {static_cast<index_t>(offset), static_cast<index_t>(offset), position, 0};
+  index_t elements;
+
+  template <class T>
+  [[nodiscard]] SLUICE_DEVICE state lift(const cuda::std::tuple<T, T>& pair, index_t position) const {
+    const auto& [offset, before] = pair;
+    return offset < before || static_cast<std::uint64_t>(offset) > static_cast<std::uint64_t>(elements) ? position
+                                                                                                        : none;
   }
-  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    const index_t later = b.first < a.last ? b.position : b.decrease;
-    return {a.first, b.last, a.position, a.decrease != 0 ? a.decrease : later};
-  }
-  [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t /*origin*/) const { return total; }
-  [[nodiscard]] SLUICE_FN result empty() const { return {}; }
+  SLUICE_DEVICE state operator()(state a, state b) const { return a < b ? a : b; }
+  [[nodiscard]] SLUICE_DEVICE state merge(state a, state b) const { return (*this)(a, b); }
+  [[nodiscard]] SLUICE_DEVICE static result finish(state total, index_t /*origin*/) { return total; }
+  [[nodiscard]] SLUICE_FN static result empty() { return none; }
 };
 
 } // namespace SLUICE_NAMESPACE::detail
@@ -40,12 +42,14 @@ segment_offsets<View> checked_offsets(const Call& running, const View& offsets, 
   if (offsets.extent() == 0) {
     bad_shape(who, "there are no offsets; n segments need n + 1");
   }
-  const offsets_summary all = reduce_to_value(running, plan_reduction(offsets, summarise_offsets{}));
-  if (all.decrease != 0) {
-    bad_shape(who, "offset ", all.decrease, " is less than the one before it");
-  }
-  if (all.first < 0 || all.last > elements) {
-    bad_shape(who, "the offsets run from ", all.first, " to ", all.last, ", but there are ", elements, " elements");
+  const auto pairs = zip_views(who, offsets, remap_view(offsets, previous_or_first{}, offsets.extent()));
+  const index_t bad = reduce_to_value(running, plan_reduction(pairs, first_bad_offset{elements}));
+  if (bad != first_bad_offset::none) {
+    auto* value = static_cast<element_t<View>*>(running.borrow_workspace().result);
+    write_elements(running, slice(offsets, bad, 1), memory_view(span(value, 1)));
+    running.wait();
+    bad_shape(who, "offset ", bad, " is ", *value, ", but offsets must not decrease, and must lie within the ",
+              elements, " elements");
   }
   return {offsets, offsets.extent() - 1};
 }

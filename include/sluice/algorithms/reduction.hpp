@@ -36,10 +36,11 @@ template <class Reducer> struct skipping_gaps {
     return element ? state(inner.lift(*element, position)) : nullopt;
   }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    if (a && b) {
-      return inner(*a, *b);
+    state both = a;
+    if (b) {
+      both.emplace(a ? inner(*a, *b) : *b);
     }
-    return a ? a : b;
+    return both;
   }
   [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t origin) const {
     return total ? inner.finish(*total, origin) : inner.empty();

@@ -38,9 +38,11 @@
 #if SLUICE_COMPILES_FOR_GPU
 #define SLUICE_DEVICE __device__ __forceinline__
 #define SLUICE_UNROLL _Pragma("unroll")
+#define SLUICE_DO_NOT_UNROLL _Pragma("unroll 1")
 #else
 #define SLUICE_DEVICE inline
 #define SLUICE_UNROLL
+#define SLUICE_DO_NOT_UNROLL
 #endif
 
 // Code that launches work is named after the architectures it is compiled for. Otherwise the linker

@@ -39,4 +39,33 @@ private:
   std::uint64_t reciprocal_;
 };
 
+/// The same in one instruction, where the product of dividend and divisor is under 2^31.
+class small_divider {
+public:
+  /// A divisor of 0 stands for one that is larger than every dividend.
+  small_divider() = default;
+  explicit small_divider(int divisor)
+      : divisor_(divisor),
+        reciprocal_(divisor == 0 ? 0 : static_cast<std::uint32_t>(ceil_div(index_t{1} << 31U, divisor))) {}
+
+  struct parts {
+    int quotient;
+    int remainder;
+  };
+
+  [[nodiscard]] SLUICE_FN int quotient(int n) const {
+    const auto doubled = static_cast<std::uint32_t>(2 * n);
+#ifdef __CUDA_ARCH__
+    return static_cast<int>(__umulhi(reciprocal_, doubled));
+#else
+    return static_cast<int>((std::uint64_t{reciprocal_} * doubled) >> 32U);
+#endif
+  }
+  [[nodiscard]] SLUICE_FN parts split(int n) const { return {quotient(n), n - (quotient(n) * divisor_)}; }
+
+private:
+  int divisor_ = 0;
+  std::uint32_t reciprocal_ = 0;
+};
+
 } // namespace SLUICE_NAMESPACE::detail

@@ -44,6 +44,12 @@ template <class Offsets> struct tile_start {
   }
 };
 
+struct segment_tile {
+  index_t number;
+  merge_point from;
+  merge_point to;
+};
+
 /// The line cut into tiles of equal length. A tile finishes the segments that lie wholly within it. What it
 /// holds of its first and last segments is recorded, to be joined with its neighbours' afterwards.
 template <class State, class Offsets> struct segment_tiles {
@@ -55,26 +61,17 @@ template <class State, class Offsets> struct segment_tiles {
   part* first_parts;
   since_restart<part>* last_parts; ///< It restarts if any segment ends in the tile.
 
-  struct element_range {
-    index_t first;
-    index_t last;
-  };
+  SLUICE_DEVICE segment_tile operator[](index_t number) const { return {number, starts[number], starts[number + 1]}; }
 
-  /// The elements of a segment that lie in the tile from `from` to `to`.
-  [[nodiscard]] SLUICE_DEVICE element_range part_of(index_t segment, merge_point from, merge_point to) const {
-    return {segment == from.segment ? from.element : offsets[segment],
-            segment == to.segment ? to.element : offsets[segment + 1]};
-  }
-
-  /// Takes the fold of such a part. If that is the whole segment, it calls `write(result)`.
+  /// Takes the fold of what a tile holds of a segment. If that is all of it, it calls `write(result)`.
   template <class Reducer, class Write>
-  SLUICE_DEVICE void record(index_t tile, index_t segment, const part& total, const Reducer& reducer,
+  SLUICE_DEVICE void record(const segment_tile& tile, index_t segment, const part& total, const Reducer& reducer,
                             Write write) const {
-    const bool is_first = segment == starts[tile].segment;
-    if (segment == starts[tile + 1].segment) {
-      ::new (static_cast<void*>(last_parts + tile)) since_restart<part>{total, !is_first};
+    const bool is_first = segment == tile.from.segment;
+    if (segment == tile.to.segment) {
+      ::new (static_cast<void*>(last_parts + tile.number)) since_restart<part>{total, !is_first};
     } else if (is_first) {
-      ::new (static_cast<void*>(first_parts + tile)) part(total);
+      ::new (static_cast<void*>(first_parts + tile.number)) part(total);
     } else {
       write(total ? reducer.finish(*total, offsets[segment]) : reducer.empty());
     }

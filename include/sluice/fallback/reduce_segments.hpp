@@ -15,11 +15,11 @@ template <class In, class Reducer, class Offsets, class Out> struct segments_tas
   segment_tiles<state, Offsets> tiles;
   Out out;
 
-  SLUICE_DEVICE void operator()(index_t tile) const {
-    const merge_point from = tiles.starts[tile];
-    const merge_point to = tiles.starts[tile + 1];
-    for (index_t segment = from.segment; segment <= to.segment; ++segment) {
-      const auto [first, last] = tiles.part_of(segment, from, to);
+  SLUICE_DEVICE void operator()(index_t number) const {
+    const segment_tile tile = tiles[number];
+    for (index_t segment = tile.from.segment; segment <= tile.to.segment; ++segment) {
+      const index_t first = segment == tile.from.segment ? tile.from.element : tiles.offsets[segment];
+      const index_t last = segment == tile.to.segment ? tile.to.element : tiles.offsets[segment + 1];
       optional<state> total;
       if (first < last) {
         total.emplace(reducer.lift(read(in, first), first));

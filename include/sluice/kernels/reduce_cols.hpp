@@ -10,7 +10,11 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 // columns over some of those rows, and the `down` threads that share a pack then fold their results together.
 template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_kernel : Tuning {
   using state = typename Reducer::state;
-  static constexpr int pack_size = std::min(In::traits.pack_size, values_in<state>(64));
+
+  /// A word, so that a warp's loads lie side by side whatever the length and alignment of a row.
+  static constexpr int pack_size = std::min(std::max(In::traits.pack_size / 4, 1), values_in<state>(64));
+  using fetched_pack = fetched_from<In, pack_size>;
+  static constexpr int batch = std::clamp<int>(Tuning::packs * 16 / sizeof(fetched_pack), 1, Tuning::packs * 4);
 
   struct shared {
     partial<state> totals[pack_size][Tuning::threads];
@@ -22,6 +26,7 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
   divider by_strips;
   int across;
   int down;
+  int rows_per_thread;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
     const auto [piece, strip] = by_strips.split(simt::block_index());
@@ -31,7 +36,7 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
 
     partial<state> totals[pack_size];
     if (count > 0) {
-      fold_my_rows(piece * down * Tuning::rows_per_thread, y, col, count, totals);
+      fold_my_rows(piece * down * rows_per_thread, y, col, count, totals);
     }
     fold_down(memory, y, totals);
 
@@ -46,23 +51,33 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
   /// Where order does not matter the threads take rows by turns, so that a narrow matrix is read side by side.
   SLUICE_DEVICE void fold_my_rows(index_t top, int y, index_t col, int count, partial<state>* totals) const {
     const int step = any_order<Reducer> ? down : 1;
-    const int first = any_order<Reducer> ? y : y * Tuning::rows_per_thread;
-    const int end = share_of(in.extent().rows - top, first + (step * Tuning::rows_per_thread));
-    for (int row = first; row < end; row += step * Tuning::packs) {
-      decltype(in.template fetch<pack_size>(cell{}, 1)) fetched[Tuning::packs];
-      SLUICE_UNROLL
-      for (int p = 0; p < Tuning::packs; ++p) {
-        if (row + (p * step) < end) {
-          fetched[p] = in.template fetch<pack_size>(cell{top + row + (p * step), col}, count);
-        }
+    const int first = any_order<Reducer> ? y : y * rows_per_thread;
+    const int end = share_of(in.extent().rows - top, first + (step * rows_per_thread));
+    int row = first;
+    const auto fold_batches = [&](auto rows) {
+      for (; row + ((rows - 1) * step) < end; row += rows * step) {
+        fold_batch<decltype(rows)::value>(cell{top + row, col}, step, count, totals);
       }
+    };
+    fold_batches(std::integral_constant<int, batch>{});
+    if constexpr (batch > 4) {
+      fold_batches(std::integral_constant<int, 4>{});
+    }
+    fold_batches(std::integral_constant<int, 1>{});
+  }
+
+  template <int Rows> SLUICE_DEVICE void fold_batch(cell at, index_t step, int count, partial<state>* totals) const {
+    fetched_pack fetched[Rows];
+    SLUICE_UNROLL
+    for (int p = 0; p < Rows; ++p) {
+      fetched[p] = in.template fetch<pack_size>(cell{at.row + (p * step), at.col}, count);
+    }
+    SLUICE_UNROLL
+    for (int p = 0; p < Rows; ++p) {
       SLUICE_UNROLL
-      for (int p = 0; p < Tuning::packs; ++p) {
-        SLUICE_UNROLL
-        for (int k = 0; k < pack_size; ++k) {
-          if (row + (p * step) < end && k < count) {
-            totals[k].append(reducer.lift(in.evaluate(fetched[p][k]), top + row + (p * step)), reducer);
-          }
+      for (int k = 0; k < pack_size; ++k) {
+        if (k < count) {
+          totals[k].append(reducer.lift(in.evaluate(fetched[p][k]), at.row + (p * step)), reducer);
         }
       }
     }
@@ -95,15 +110,17 @@ void reduce_cols(const call& running, const In& in, const Reducer& reducer, cons
   using kernel = reduce_cols_kernel<In, Reducer, Out, columns_tuning>;
   const auto [rows, cols] = in.extent();
   const index_t packs = ceil_div(cols, kernel::pack_size);
-  const index_t most_across =
-      kernel::threads / std::min<index_t>(ceil_div(rows, kernel::rows_per_thread), kernel::groups);
+  const index_t even_share = rows * packs / (kernel::threads * kernel::least_blocks);
+  const auto per_thread =
+      static_cast<int>(std::clamp<index_t>(round_up(even_share, kernel::batch), kernel::least_rows, kernel::most_rows));
+  const index_t most_across = kernel::threads / std::min<index_t>(ceil_div(rows, per_thread), kernel::groups);
   const index_t strips = ceil_div(packs, most_across);
   const auto across = static_cast<int>(ceil_div(packs, strips));
   const int down = kernel::threads / across;
-  const index_t pieces = ceil_div(rows, down * kernel::rows_per_thread);
+  const index_t pieces = ceil_div(rows, index_t{down} * per_thread);
   const auto states = buffer<typename Reducer::state>::scratch(running, pieces > 1 ? pieces * cols : 0);
   launch(running, rows * cols, pieces * strips,
-         kernel{{}, in, reducer, {out, pieces, states.data()}, divider(strips), across, down});
+         kernel{{}, in, reducer, {out, pieces, states.data()}, divider(strips), across, down, per_thread});
   if (pieces > 1) {
     reduce_cols(running, reshape(memory_view(states.view()), {pieces, cols}), resume(reducer), out);
   }

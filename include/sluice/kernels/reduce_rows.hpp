@@ -9,10 +9,12 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class In, class Reducer, class Out, class Tuning> struct short_rows_kernel : Tuning {
-  using T = typename In::value_type;
   using state = typename Reducer::state;
-  using tile_type = row_tile<T, Tuning, In>;
+  using tile_type = row_tile<Tuning, In>;
   struct alignas(64) shared {};
+
+  /// A longer row gives a warp a full batch of loads of its own.
+  static constexpr int short_row = warp_fold<In, Reducer, long_rows_tuning::packs>::batch;
 
   In in;
   Reducer reducer;
@@ -20,8 +22,7 @@ template <class In, class Reducer, class Out, class Tuning> struct short_rows_ke
   tile_type tile;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    const stash<T> elements(&memory + 1);
-    tile.load(in, elements, [](const T& element) { return element; });
+    const auto elements = tile.load(in, &memory + 1);
     tile.for_each_run([&](const typename tile_type::run& mine) {
       partial<state> total = fold_run<state>(
           mine.count, reducer, [&](int k) { return reducer.lift(elements[mine.index + k], mine.col + k); });
@@ -84,7 +85,7 @@ void run_reduce_rows(by_kernels by, const In& in, const Reducer& reducer, const 
     reduce_cols(by.running, transposed(in), reducer, out);
   } else {
     using kernel = short_rows_kernel<In, Reducer, Out, staged_tuning>;
-    if (in.extent().cols <= kernel::tile_type::warp_row) {
+    if (in.extent().cols <= std::min<index_t>(kernel::tile_type::longest_run * warp_size, kernel::short_row)) {
       const typename kernel::tile_type tile(in.extent(), in.rows_adjoin());
       launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, reducer, out, tile}, tile.stash_bytes());
     } else {

@@ -9,14 +9,13 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// The plan's view evaluates an element of `In` to what the plan's reducer takes.
 template <class In, class Plan, class F, class Out, class Tuning> struct reduce_then_kernel : Tuning {
-  using T = typename In::value_type;
+  using U = typename Out::value_type;
   using state = typename Plan::reducer_type::state;
-  using tile_type = row_tile<T, Tuning, In, Out>;
+  using tile_type = row_tile<Tuning, In, Out>;
   using group_scan = block_scan<state, Tuning::threads>;
-  static constexpr int most_rows = Tuning::threads;
 
   struct alignas(64) shared {
-    slot<typename Plan::result> of_row[most_rows];
+
     typename group_scan::shared scan;
   };
 
@@ -27,18 +26,23 @@ template <class In, class Plan, class F, class Out, class Tuning> struct reduce_
   tile_type tile;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    const stash<T> elements(&memory + 1);
-    tile.load(in, elements, [](const T& element) { return element; });
+    const auto elements = tile.load(in, &memory + 1);
+    const auto results = tile.results(&memory + 1);
     tile.for_each_run([&](const typename tile_type::run& mine) {
-      const partial<state> of_run = fold_run<state>(mine.count, plan.reducer, [&](int k) {
+      partial<state> total = fold_run<state>(mine.count, plan.reducer, [&](int k) {
         return plan.reducer.lift(plan.view.evaluate(elements[mine.index + k]), mine.col + k);
       });
-      const partial<state> total = group_scan(memory.scan, of_run, plan.reducer, tile.width()).total;
-      if (mine.col == 0 && mine.count > 0) {
-        memory.of_row[mine.row].set(plan.reducer.finish(*total, 0));
+      if (tile.width() > 1) {
+        total = group_scan(memory.scan, total, plan.reducer, tile.width()).total;
+      }
+      if (mine.count > 0) {
+        const auto of_row = plan.reducer.finish(*total, 0);
+        for (int i = mine.index; i < mine.index + mine.count; ++i) {
+          results.set(i, convert<U>(f(elements[i], of_row)));
+        }
       }
     });
-    tile.store(out, [&](int index, cell at) { return f(elements[index], std::as_const(memory.of_row[at.row].value)); });
+    tile.store(out, results);
   }
 };
 
@@ -49,7 +53,7 @@ bool try_reduce_then(by_kernels by, const In& in, const Plan& plan, const F& f, 
   if (!kernel::tile_type::holds(in.extent().cols, sizeof(typename kernel::shared))) {
     return false;
   }
-  const typename kernel::tile_type tile(in.extent(), in.rows_adjoin() && out.rows_adjoin(), kernel::most_rows);
+  const typename kernel::tile_type tile(in.extent(), in.rows_adjoin() && out.rows_adjoin());
   launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, plan, f, out, tile}, tile.stash_bytes());
   return true;
 }

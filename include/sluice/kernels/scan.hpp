@@ -17,9 +17,8 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   static constexpr int pack_size = std::min(common_pack_size<In, Out>, values_in<state>(32));
   static constexpr int lane_row = warp_size * pack_size;
 
-  struct alignas(widest_access(sizeof(state) * pack_size)) parked_pack {
-    pack<state, pack_size> states;
-  };
+  struct alignas(std::max<std::size_t>(widest_access(sizeof(state) * pack_size), alignof(state))) parked_pack
+      : pack<state, pack_size> {};
   static constexpr int most_packs = std::max<int>(1, Tuning::packs* Tuning::batches * 16 / sizeof(parked_pack));
   using stream = warp_stream<pack_size, std::min(Tuning::packs, most_packs)>;
 
@@ -101,7 +100,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
           here.append(own[last].value, reducer);
         }
         if (here.any) {
-          scanned.states.set(k, *here);
+          scanned.set(k, *here);
         }
       }
     }
@@ -116,7 +115,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
       if (k < count) {
         partial<state> here = before;
         if (Kind == scan_kind::inclusive || k > 0 || offset > 0) {
-          here.append(scanned.states[k], reducer);
+          here.append(scanned[k], reducer);
         }
         results.set(k, convert<U>(here.any ? reducer.finish(*here, 0) : reducer.empty()));
       }
@@ -131,7 +130,10 @@ void run_scan(by_kernels by, const In& in, const Reducer& reducer, const Out& ou
   using kernel = scan_kernel<Kind, In, Reducer, Out, single_pass_tuning>;
   const auto [rows, cols] = in.extent();
   constexpr index_t block_row = kernel::lane_row * kernel::warps;
-  const index_t packs = ceil_div(ceil_div(cols, ceil_div(cols, block_row * kernel::most_packs)), block_row);
+  // A small input is spread over as many tiles as one look-back can see.
+  const index_t most_packs =
+      std::min<index_t>(ceil_div(rows * cols, block_row * look_back_tuning::window), kernel::most_packs);
+  const index_t packs = ceil_div(ceil_div(cols, ceil_div(cols, block_row * most_packs)), block_row);
   const index_t tiles = ceil_div(cols, packs * block_row);
   buffer<std::uint64_t> chain_storage;
   const typename kernel::chain_type chain(by.running, chain_storage, rows, tiles);

@@ -8,8 +8,9 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> struct scan_rows_kernel : Tuning {
+  using U = typename Out::value_type;
   using state = typename Reducer::state;
-  using tile_type = row_tile<state, Tuning, In, Out>;
+  using tile_type = row_tile<Tuning, In, Out>;
   using group_scan = block_scan<state, Tuning::threads>;
 
   struct alignas(64) shared {
@@ -22,23 +23,28 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   tile_type tile;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    const stash<state> states(&memory + 1);
-    tile.load(in, states, [&](const typename In::value_type& element) { return reducer.lift(element, 0); });
+    const auto elements = tile.load(in, &memory + 1);
+    const auto results = tile.results(&memory + 1);
     tile.for_each_run([&](const typename tile_type::run& mine) {
+      const auto state_at = [&](int k) { return reducer.lift(elements[mine.index + k], mine.col + k); };
       partial<state> so_far;
       if (tile.width() > 1) {
-        const auto total = fold_run<state>(mine.count, reducer, [&](int k) { return states[mine.index + k]; });
-        so_far = group_scan(memory.scan, total, reducer, tile.width()).before;
+        so_far = group_scan(memory.scan, fold_run<state>(mine.count, reducer, state_at), reducer, tile.width()).before;
       }
-      for (int i = mine.index; i < mine.index + mine.count; ++i) {
-        const partial<state> before = so_far;
-        so_far.append(states[i], reducer);
-        states.set(i, Kind == scan_kind::exclusive && before.any ? *before : *so_far);
+      const auto scan_element = [&](int k, partial<state> before) {
+        so_far = before;
+        so_far.append(state_at(k), reducer);
+        const partial<state> wanted = Kind == scan_kind::inclusive ? so_far : before;
+        results.set(mine.index + k, convert<U>(wanted.any ? reducer.finish(*wanted, 0) : reducer.empty()));
+      };
+      if (mine.count > 0) {
+        scan_element(0, so_far);
+      }
+      for (int k = 1; k < mine.count; ++k) {
+        scan_element(k, {so_far.held, true});
       }
     });
-    tile.store(out, [&](int index, cell at) {
-      return Kind == scan_kind::exclusive && at.col == 0 ? reducer.empty() : reducer.finish(states[index], 0);
-    });
+    tile.store(out, results);
   }
 };
 
@@ -46,7 +52,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
 template <scan_kind Kind, class In, class Reducer, class Out>
 void run_scan_rows(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
   using kernel = scan_rows_kernel<Kind, In, Reducer, Out, staged_tuning>;
-  if (in.extent().cols <= kernel::tile_type::warp_row * (kernel::threads / warp_size)) {
+  if (kernel::tile_type::holds(in.extent().cols, sizeof(typename kernel::shared))) {
     const typename kernel::tile_type tile(in.extent(), in.rows_adjoin() && out.rows_adjoin());
     launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, reducer, out, tile}, tile.stash_bytes());
   } else {

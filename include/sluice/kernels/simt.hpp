@@ -87,6 +87,19 @@ template <int Count> SLUICE_DEVICE void store(void* to, const words<Count>& w) {
   }
 }
 
+/// The same for shared memory.
+template <int Count>
+using word_vector = std::conditional_t<Count == 4, uint4, std::conditional_t<Count == 2, uint2, unsigned>>;
+
+template <int Count> SLUICE_DEVICE words<Count> load_shared(const void* from) {
+  const word_vector<Count> loaded = *static_cast<const word_vector<Count>*>(from);
+  return from_bytes<words<Count>>(loaded);
+}
+
+template <int Count> SLUICE_DEVICE void store_shared(void* to, const words<Count>& w) {
+  *static_cast<word_vector<Count>*>(to) = from_bytes<word_vector<Count>>(w);
+}
+
 /// Brings a line into the L2 cache, to be evicted after the data that streams past. Before sm_80 it does nothing.
 SLUICE_DEVICE void keep_cached([[maybe_unused]] const void* line) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -48,7 +48,8 @@ struct single_pass_tuning {
 struct staged_tuning {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 4; // Blocks load and compute by turns, so several must overlap.
-  static constexpr int packs = 4;
+  static constexpr int packs = 8;
+  static constexpr int tile_bytes = 48 * 1024; // Long runs for each thread pay for the shuffles between them.
   static constexpr int most_bytes = 70 * 1024; // A row of 16,384 floats, three to a multiprocessor.
 };
 
@@ -57,11 +58,13 @@ struct long_rows_tuning : reduce_tuning {
 };
 
 struct columns_tuning {
-  static constexpr int threads = 256;
+  static constexpr int threads = 512;
   static constexpr int resident_blocks = 3;
-  static constexpr int packs = 8;            // Twice the usual, because narrow matrices do not fill their packs.
-  static constexpr int rows_per_thread = 64; // 256 KiB a block.
-  static constexpr int groups = 8;           // Threads down a wide matrix. That leaves 512 bytes across it.
+  static constexpr int packs = 4;
+  static constexpr int groups = 8;      // Threads down a wide matrix. That leaves 256 bytes across it.
+  static constexpr int most_rows = 64;  // For each thread. Longer blocks end unevenly; shorter ones leave more states.
+  static constexpr int least_rows = 16; // A small matrix gives each thread fewer rows,
+  static constexpr int least_blocks = 1024; // to keep this many blocks.
 };
 
 } // namespace SLUICE_NAMESPACE::detail

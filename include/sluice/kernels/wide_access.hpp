@@ -6,7 +6,10 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class T, int N> struct wide_access {
+enum class memory_space : std::uint8_t { global, shared };
+
+template <class T, int N, memory_space Space = memory_space::global> struct wide_access {
+  static constexpr bool global = Space == memory_space::global;
   static constexpr int bytes = static_cast<int>(sizeof(T)) * N;
   static constexpr int count = bytes / 4;               // Words in the pack,
   static constexpr int step = widest_access(bytes) / 4; // and in each access.
@@ -18,7 +21,8 @@ template <class T, int N> struct wide_access {
     slot<words<count>> all;
     SLUICE_UNROLL
     for (int i = 0; i < count; i += step) {
-      const words<step> part = simt::load<step>(reinterpret_cast<const std::uint32_t*>(from) + i);
+      const auto* word = reinterpret_cast<const std::uint32_t*>(from) + i;
+      const words<step> part = global ? simt::load<step>(word) : simt::load_shared<step>(word);
       SLUICE_UNROLL
       for (int j = 0; j < step; ++j) {
         all.value.at[i + j] = part.at[j];
@@ -36,7 +40,8 @@ template <class T, int N> struct wide_access {
       for (int j = 0; j < step; ++j) {
         part.value.at[j] = all.at[i + j];
       }
-      simt::store<step>(reinterpret_cast<std::uint32_t*>(to) + i, part.value);
+      auto* word = reinterpret_cast<std::uint32_t*>(to) + i;
+      global ? simt::store<step>(word, part.value) : simt::store_shared<step>(word, part.value);
     }
   }
 

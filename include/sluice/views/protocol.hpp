@@ -54,6 +54,10 @@ concept grid_view = lazy_view<V> && std::same_as<typename std::remove_cvref_t<V>
 
 template <class Extent> using position_in = std::conditional_t<std::same_as<Extent, shape>, cell, index_t>;
 
+/// What `fetch<N>` returns.
+template <class V, int N>
+using fetched_from = decltype(std::declval<const V&>().template fetch<N>(position_in<typename V::extent_type>{}, N));
+
 /// One element, or an `optional` one from a filtered view.
 template <class V, class At> SLUICE_DEVICE auto read(const V& view, At at) {
   return view.evaluate(view.template fetch<1>(at, 1)[0]);

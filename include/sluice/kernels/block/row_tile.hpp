@@ -1,160 +1,141 @@
 // Whole rows of a matrix, held by one block in shared memory.
 #pragma once
 
-#include <sluice/kernels/block/stash.hpp>
+#include <sluice/kernels/block/tile_layout.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
 /// A tile moves to and from memory as packs, side by side whatever the length of a row. In between, each row
 /// belongs to a group of `width()` threads, and each of those to a run of adjacent elements.
-template <class T, class Tuning, class... Views> class row_tile {
-  using packs = staged_packs<T, Tuning, Views...>;
+/// Results for `Out` overwrite the elements if they are of the same size, and otherwise follow them.
+template <class Tuning, class In, class Out = In> class row_tile {
+  using T = typename In::value_type;
+  using U = typename Out::value_type;
   static constexpr int threads = Tuning::threads;
-  static constexpr int pack_size = packs::size;
+  static constexpr int warp_bits = std::countr_zero(unsigned{warp_size});
+  static constexpr int pack_size = std::min({common_pack_size<In, Out>, values_in<T>(32), values_in<U>(32)});
+  static constexpr index_t element_bytes = sizeof(T) + (sizeof(U) == sizeof(T) ? 0 : sizeof(U));
+  static constexpr index_t capacity = Tuning::tile_bytes / element_bytes;
+  using layout_type = tile_layout<pack_size, Tuning, cell>;
 
 public:
-  /// The longest row that one warp takes.
-  static constexpr int warp_row = warp_size * packs::per_thread;
+  /// The most elements that a thread takes before a row gets more threads.
+  static constexpr index_t longest_run = std::max<index_t>(capacity / threads, 1);
 
   /// Whether a row of `cols` elements fits, beside `other_bytes` of shared memory.
   static bool holds(index_t cols, std::size_t other_bytes) {
-    const std::size_t bytes = stash<T>::bytes_for(std::min<index_t>(cols, Tuning::most_bytes));
-    return bytes <= Tuning::most_bytes && cols < Tuning::most_bytes &&
-           bytes + other_bytes <= simt::shared_memory_limit();
+    return cols <= Tuning::most_bytes / element_bytes &&
+           bytes_for(cols + pack_size) + other_bytes <= simt::shared_memory_limit();
   }
 
-  row_tile(shape extent, bool rows_adjoin, index_t most_rows = INT32_MAX)
-      : all_rows_(extent.rows), cols_(static_cast<int>(extent.cols)), adjoin_(rows_adjoin), by_cols_(extent.cols),
-        by_packs_(ceil_div(extent.cols, pack_size)) {
-    constexpr index_t batch = index_t{threads} * packs::count;
-    const index_t fitting =
-        adjoin_ && cols_ % pack_size != 0 ? (batch - 1) * pack_size / cols_ : batch / by_packs_.divisor();
-    tile_rows_ = static_cast<int>(std::clamp<index_t>(fitting, 1, most_rows));
-    const auto wanted = std::bit_ceil(static_cast<unsigned>(ceil_div(cols_, packs::per_thread)));
-    width_bits_ = std::countr_zero(std::min<unsigned>(wanted, threads));
-    run_ = static_cast<int>(ceil_div(cols_, 1 << width_bits_));
-    run_ += run_ % 31 == 0 ? 1 : 0; // With the stash's gaps, such runs would all start in one bank.
+  // Runs are of odd length, and padded rows an odd number of packs apart, to spread the threads over the banks.
+  row_tile(shape extent, bool rows_adjoin)
+      : all_rows_(extent.rows), cols_(static_cast<int>(extent.cols)), adjoin_(rows_adjoin),
+        one_line_(rows_adjoin && cols_ % pack_size != 0) {
+    const auto packs = static_cast<int>(ceil_div(cols_, pack_size));
+    stride_ = one_line_ ? cols_ : (packs | 1) * pack_size;
+    width_bits_ = std::countr_zero(
+        std::bit_ceil(static_cast<unsigned>(std::min<index_t>(ceil_div(cols_, longest_run), threads))));
+    run_ = static_cast<int>(ceil_div(cols_, 1 << width_bits_)) | 1;
+
+    spacing_bits_ = std::clamp(width_bits_ - std::countr_zero(static_cast<unsigned>(stride_)), 0,
+                               width_bits_ < warp_bits ? std::countr_zero(unsigned{threads}) - warp_bits : 0);
+
+    const int per_turn = threads >> width_bits_;
+    const auto fitting = static_cast<int>(std::max<index_t>(1, std::min(capacity / cols_, capacity * 9 / 8 / stride_)));
+    tile_rows_ = fitting < per_turn ? fitting : fitting / per_turn * per_turn;
+    if (!one_line_ && tile_rows_ > 1) {
+      gap_ = stride_ - (cols_ / pack_size * pack_size);
+      by_packs_ = small_divider(cols_ / pack_size);
+      by_loose_ = small_divider(cols_ % pack_size);
+    }
   }
 
   [[nodiscard]] index_t tiles() const { return ceil_div(all_rows_, tile_rows_); }
-  [[nodiscard]] std::size_t stash_bytes() const { return stash<T>::bytes_for(index_t{tile_rows_} * cols_); }
+  [[nodiscard]] std::size_t stash_bytes() const { return bytes_for(tile_rows_ * stride_); }
 
   [[nodiscard]] SLUICE_DEVICE int width() const { return 1 << width_bits_; }
   [[nodiscard]] SLUICE_DEVICE index_t first_row() const { return simt::block_index() * tile_rows_; }
 
-  /// Stashes `make(element)` for each element of this block's tile, row by row.
-  template <class In, class Make> SLUICE_DEVICE void load(const In& in, stash<T> values, Make make) const {
-    for (int first = simt::thread_index(); size() > locate(first).index; first += threads * packs::count) {
-      place places[packs::count];
-      decltype(in.template fetch<pack_size>(cell{}, 1)) fetched[packs::count];
-      SLUICE_UNROLL
-      for (int p = 0; p < packs::count; ++p) {
-        places[p] = locate(first + (p * threads));
-        if (places[p].count > 0) {
-          fetched[p] = in.template fetch<pack_size>(places[p].at, places[p].count);
-        }
-      }
-      SLUICE_UNROLL
-      for (int p = 0; p < packs::count; ++p) {
-        SLUICE_UNROLL
-        for (int k = 0; k < pack_size; ++k) {
-          if (k < places[p].count) {
-            values.set(places[p].index + k, make(in.evaluate(fetched[p][k])));
-          }
-        }
-      }
-    }
+  /// Stashes this block's tile at `memory`, which is aligned to 64 bytes.
+  SLUICE_DEVICE stash<T> load(const In& in, void* memory) const {
+    const stash<T> elements(memory);
+    layout().load(in, elements, [](const T& element, cell /*at*/) { return element; }, [] {});
     simt::barrier();
+    return elements;
+  }
+
+  SLUICE_DEVICE stash<U> results(void* memory) const {
+    return stash<U>(static_cast<slot<T>*>(memory) + (sizeof(U) == sizeof(T) ? 0 : room_for(tile_rows_ * stride_)));
   }
 
   struct run {
     int row; ///< Within the tile.
     int col;
-    int index; ///< In the stash.
+    int index; ///< In both stashes.
     int count;
   };
 
   /// Every thread gets the same number of calls, some with a run of no elements.
   template <class Visit> SLUICE_DEVICE void for_each_run(Visit visit) const {
     const int col = (simt::thread_index() & (width() - 1)) * run_;
+    const int count = share_of(cols_ - col, run_);
+    const int start = layout().origin() + col;
     for (int first = 0; first < rows(); first += threads >> width_bits_) {
-      const int row = first + (simt::thread_index() >> width_bits_);
-      visit(run{row, col, (row * cols_) + col, row < rows() ? share_of(cols_ - col, run_) : 0});
-      if (width() > warp_size) {
-        simt::barrier(); // The warps of a group talk through shared memory, which the next turn reuses.
+      if (first > 0 && width() > warp_size) {
+        simt::barrier(); // The warps of a group talk through shared memory, which this turn reuses.
       }
+      const int row = first + row_in_turn();
+      visit(run{row, col, start + (row * stride_), row < rows() ? count : 0});
     }
   }
 
-  /// Writes `value_at(index in the stash, cell within the tile)` for each element.
-  template <class Out, class ValueAt> SLUICE_DEVICE void store(const Out& out, ValueAt value_at) const {
-    using U = typename Out::value_type;
+  SLUICE_DEVICE void store(const Out& out, stash<U> results) const {
     simt::barrier();
-    for (int p = simt::thread_index();; p += threads) {
-      const auto [at, index, count] = locate(p);
-      if (count == 0) {
-        return;
-      }
-      const cell start = by_cols_.split(index);
-      auto row = static_cast<int>(start.row);
-      auto col = static_cast<int>(start.col);
-      pack<U, pack_size> results;
-      SLUICE_UNROLL
-      for (int k = 0; k < pack_size; ++k) {
-        if (k < count) {
-          results.set(k, convert<U>(value_at(index + k, cell{row, col})));
-          col = col + 1 == cols_ ? 0 : col + 1;
-          row += col == 0 ? 1 : 0;
-        }
-      }
-      out.store(at, results, count);
-    }
+    layout().store(out, results);
   }
 
 private:
-  struct place {
-    cell at;
-    int index;
-    int count;
-  };
+  /// A tile may start and end within a pack. Rounding keeps a second stash aligned.
+  SLUICE_FN static index_t room_for(index_t count) { return round_up(count + (2 * (pack_size - 1)), 64); }
+  static std::size_t bytes_for(index_t count) { return static_cast<std::size_t>(room_for(count) * element_bytes); }
 
   [[nodiscard]] SLUICE_DEVICE int rows() const { return share_of(all_rows_ - first_row(), tile_rows_); }
-  [[nodiscard]] SLUICE_DEVICE int size() const { return rows() * cols_; }
 
-  /// Where rows adjoin, packs run across their ends, and are cut where they would be in the whole matrix.
-  [[nodiscard]] SLUICE_DEVICE place locate(int p) const {
-    if (adjoin_) {
-      const int start = (p * pack_size) - static_cast<int>((first_row() * cols_) & (pack_size - 1));
-      const int index = start < 0 ? 0 : start;
-      return {{first_row(), index}, index, share_of(size() - index, start + pack_size - index)};
+  /// The groups of a warp take rows some way apart, so that those start in banks that the runs leave free.
+  [[nodiscard]] SLUICE_DEVICE int row_in_turn() const {
+    if (spacing_bits_ == 0) {
+      return simt::thread_index() >> width_bits_;
     }
-    const cell split = by_packs_.split(p);
-    const auto row = static_cast<int>(split.row);
-    const int col = static_cast<int>(split.col) * pack_size;
-    return {{first_row() + row, col}, (row * cols_) + col, row < rows() ? share_of(cols_ - col, pack_size) : 0};
+    const int first = (warp_index() >> spacing_bits_) << (warp_bits - width_bits_);
+    return ((first + (lane_index() >> width_bits_)) << spacing_bits_) + (warp_index() & ((1 << spacing_bits_) - 1));
+  }
+
+  [[nodiscard]] SLUICE_DEVICE layout_type layout() const {
+    const cell corner{first_row(), 0};
+    const layout_type line = layout_type::one_line(corner, rows() * cols_, first_row() * cols_);
+    return {corner,
+            one_line_ ? line.length : cols_,
+            one_line_ ? line.head : 0,
+            one_line_ ? 1 : rows(),
+            gap_,
+            adjoin_,
+            by_packs_,
+            by_loose_};
   }
 
   index_t all_rows_;
   int cols_;
   bool adjoin_;
-  divider by_cols_;
-  divider by_packs_;
+  bool one_line_; ///< Whether packs run across the ends of rows.
+  int stride_;    ///< Between rows in the stash.
+  int gap_ = 0;
   int tile_rows_;
   int width_bits_;
+  int spacing_bits_;
   int run_;
+  small_divider by_packs_;
+  small_divider by_loose_;
 };
-
-/// The fold of `state_at(k)` for each k below `count`.
-template <class State, class Op, class StateAt>
-SLUICE_DEVICE partial<State> fold_run(int count, const Op& op, StateAt state_at) {
-  partial<State> total;
-  if (count > 0) {
-    total.append(state_at(0), op);
-    for (int k = 1; k < count; ++k) {
-      total.held.set(op(*total, state_at(k)));
-    }
-  }
-  return total;
-}
 
 } // namespace SLUICE_NAMESPACE::detail

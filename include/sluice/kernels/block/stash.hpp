@@ -2,33 +2,51 @@
 #pragma once
 
 #include <sluice/kernels/block/packs.hpp>
+#include <sluice/kernels/wide_access.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// Skips a word after every 128 bytes, so that threads a power of two apart use different banks.
+/// An array in shared memory. A pack at a multiple of its size moves in one access.
 template <class T> class stash {
-  static constexpr int line = values_in<T>(128);
-  static constexpr int gap = values_in<T>(4);
+  template <int N> using wide = wide_access<T, N, memory_space::shared>;
 
 public:
-  static constexpr std::size_t bytes_for(index_t count) { return (count + (count / line * gap)) * sizeof(T); }
-
   SLUICE_DEVICE explicit stash(void* memory) : slots_(static_cast<slot<T>*>(memory)) {}
 
-  SLUICE_DEVICE const T& operator[](int i) const { return at(i).value; }
-  SLUICE_DEVICE void set(int i, const T& value) const { at(i).set(value); }
+  SLUICE_DEVICE const T& operator[](int i) const { return slots_[i].value; }
+  SLUICE_DEVICE void set(int i, const T& value) const { slots_[i].set(value); }
+
+  template <int N> [[nodiscard]] SLUICE_DEVICE pack<T, N> pack_at(int i) const {
+    if constexpr (wide<N>::pays) {
+      return wide<N>::load(&slots_[i].value);
+    } else {
+      return *reinterpret_cast<const pack<T, N>*>(slots_ + i);
+    }
+  }
+
+  template <int N> SLUICE_DEVICE void set_pack(int i, const pack<T, N>& values) const {
+    if constexpr (wide<N>::pays) {
+      wide<N>::store(&slots_[i].value, values);
+    } else {
+      ::new (static_cast<void*>(slots_ + i)) pack<T, N>(values);
+    }
+  }
 
 private:
-  [[nodiscard]] SLUICE_DEVICE slot<T>& at(unsigned i) const { return slots_[i + (i / line * gap)]; }
-
   slot<T>* slots_;
 };
 
-/// How a thread's part of a stash of `T`s is loaded from some views: at most 128 bytes, in at most 32 values.
-template <class T, class Tuning, class... Views> struct staged_packs {
-  static constexpr int size = std::min(common_pack_size<Views...>, values_in<T>(32));
-  static constexpr int count = std::min({Tuning::packs, values_in<T>(128) / size, 32 / size});
-  static constexpr int per_thread = size * count;
-};
+/// The fold of `state_at(k)` for each k below `count`.
+template <class State, class Op, class StateAt>
+SLUICE_DEVICE partial<State> fold_run(int count, const Op& op, StateAt state_at) {
+  partial<State> total;
+  if (count > 0) {
+    total.append(state_at(0), op);
+    for (int k = 1; k < count; ++k) {
+      total.held.set(op(*total, state_at(k)));
+    }
+  }
+  return total;
+}
 
 } // namespace SLUICE_NAMESPACE::detail

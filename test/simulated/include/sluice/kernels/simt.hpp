@@ -82,6 +82,9 @@ template <int Count> void store(void* to, const words<Count>& stored) {
   std::memcpy(to, &stored, sizeof stored);
 }
 
+template <int Count> words<Count> load_shared(const void* from) { return load<Count>(from); }
+template <int Count> void store_shared(void* to, const words<Count>& stored) { store<Count>(to, stored); }
+
 /// Reads a byte, so that AddressSanitizer checks the address.
 inline void keep_cached(const void* line) {
   [[maybe_unused]] const char byte = *static_cast<const volatile char*>(line);

@@ -34,6 +34,7 @@ struct single_pass_tuning : two_warps {
 };
 
 struct staged_tuning : two_warps {
+  static constexpr int tile_bytes = 2 * 1024;
   static constexpr int most_bytes = 6 * 1024;
 };
 
@@ -42,8 +43,10 @@ struct long_rows_tuning : two_warps {
 };
 
 struct columns_tuning : two_warps {
-  static constexpr int rows_per_thread = 3;
   static constexpr int groups = 4;
+  static constexpr int most_rows = 19;
+  static constexpr int least_rows = 3;
+  static constexpr int least_blocks = 2;
 };
 
 } // namespace SLUICE_NAMESPACE::detail
