@@ -10,6 +10,7 @@ target_include_directories(test_runner SYSTEM PUBLIC "${BOOST_TEST_DIR}" "${RANG
 target_compile_options(test_runner PRIVATE -O0)
 
 add_subdirectory(simulated)
+add_subdirectory(compiler)
 
 list(TRANSFORM suites APPEND .cu OUTPUT_VARIABLE sources)
 foreach(build IN LISTS SLUICE_BUILDS simulated_build)
@@ -30,4 +31,34 @@ if(SLUICE_CUDA)
   add_test(NAME cuda.matmul_portable COMMAND test_cuda --run_test=matmul_suite)
   set_tests_properties(cuda.matmul_portable PROPERTIES
     ENVIRONMENT SLUICE_PORTABLE=1 SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS cuda)
+endif()
+
+if(TARGET test_simulated)
+  target_sources(test_simulated PRIVATE simulated/simulation.cpp)
+  add_test(NAME simulated.simulation COMMAND test_simulated --run_test=simulation_suite)
+endif()
+
+# What SLUICE_TRACE prints for one test case.
+function(add_trace_test build case pattern)
+  get_filename_component(suite ${case} DIRECTORY)
+  add_test(NAME ${build}.trace_of_${suite} COMMAND test_${build} --run_test=${case})
+  set_tests_properties(${build}.trace_of_${suite} PROPERTIES ENVIRONMENT SLUICE_TRACE=1 PASS_REGULAR_EXPRESSION ${pattern})
+endfunction()
+
+add_trace_test(host compact_suite/every_form_gives_the_same "compact n=4 thrust .host build.")
+if(TARGET test_simulated)
+  add_trace_test(simulated compact_suite/every_form_gives_the_same "compact n=4 kernel")
+  add_trace_test(simulated interop_suite/foreign_iterators* "reduce n=1000 thrust .foreign iterator.")
+endif()
+
+foreach(way installed no_toolkit)
+  add_test(NAME package.${way} COMMAND "${CMAKE_COMMAND}" -DWAY=${way} "-DGENERATOR=${CMAKE_GENERATOR}"
+    "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/${way}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake")
+  set_tests_properties(package.${way} PROPERTIES FIXTURES_SETUP ${way} COST 60)
+endforeach()
+if(SLUICE_CUDA)
+  add_test(NAME cuda.package COMMAND "${CMAKE_CURRENT_BINARY_DIR}/installed/user" gpu)
+  set_tests_properties(cuda.package PROPERTIES
+    FIXTURES_REQUIRED installed SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS cuda)
 endif()
