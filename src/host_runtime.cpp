@@ -14,7 +14,7 @@ namespace {
 constexpr std::align_val_t alignment{256}; // As on the device.
 
 struct host_workspace : workspace {
-  host_workspace() : workspace{} { // NOLINT(*-member-init)
+  host_workspace() : workspace{} {
     zeroed = zeroed_storage.data();
     partials = partial_storage.data();
     result = result_storage.data();

@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(bad_offsets_are_refused_before_anything_is_written) {
   refused({}, {"no offsets"});
   refused({0, 1, 2, 3, 4}, {"holds 3"});
   const sl::device_vector<int> offsets{0, 1, 1, 4};
-  BOOST_TEST(sl::per_segment(x, out, offsets, sl::sum) == 3U);
+  BOOST_TEST(sl::per_segment(x, offsets, out, sl::sum) == 3U);
   BOOST_TEST(same(out, {1, 0, 9}));
 }
 

@@ -18,10 +18,25 @@ template <bool Greatest, class T> SLUICE_FN bool displaces(const T& later, const
   }
 }
 
+template <bool Greatest> struct by_value {
+  template <class T> SLUICE_FN bool operator()(const T& later, const T& earlier) const {
+    return displaces<Greatest>(later, earlier);
+  }
+};
+
+/// The same by a user's comparison.
+template <bool Greatest, class Less> struct by_comparison {
+  mutable Less less;
+
+  template <class T> SLUICE_DEVICE bool operator()(const T& later, const T& earlier) const {
+    return Greatest ? less(earlier, later) : less(later, earlier);
+  }
+};
+
 template <class T> SLUICE_FN indexed<T> no_element() { return {-1, zero_value<T>()}; }
 
 /// For a filtered view, where an element's index is how many survivors come before it.
-template <class T, bool Greatest> struct extreme_survivor_reducer {
+template <class T, class Displaces> struct extreme_survivor_reducer {
   struct state {
     index_t survivors;
     optional<indexed<T>> best;
@@ -29,11 +44,13 @@ template <class T, bool Greatest> struct extreme_survivor_reducer {
   using result = indexed<T>;
   static constexpr bool commutative = false;
 
+  Displaces wins;
+
   [[nodiscard]] SLUICE_DEVICE state lift(const optional<T>& element, index_t /*position*/) const {
     return element ? state{1, result{0, *element}} : state{0, nullopt};
   }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    if (b.best && (!a.best || displaces<Greatest>(b.best->value, a.best->value))) {
+    if (b.best && (!a.best || wins(b.best->value, a.best->value))) {
       return {a.survivors + b.survivors, result{a.survivors + b.best->index, b.best->value}};
     }
     return {a.survivors + b.survivors, a.best};
@@ -44,15 +61,15 @@ template <class T, bool Greatest> struct extreme_survivor_reducer {
   [[nodiscard]] SLUICE_FN result empty() const { return no_element<T>(); }
 };
 
-template <class T, bool Greatest> struct extreme_reducer {
+template <class T, class Displaces> struct extreme_reducer {
   using state = indexed<T>;
   using result = indexed<T>;
   static constexpr bool commutative = true;
 
+  Displaces wins;
+
   [[nodiscard]] SLUICE_DEVICE state lift(const T& element, index_t position) const { return {position, element}; }
-  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    return pick(displaces<Greatest>(b.value, a.value), b, a);
-  }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const { return pick(wins(b.value, a.value), b, a); }
   [[nodiscard]] SLUICE_DEVICE state merge(const state& a, const state& b) const {
     const bool b_first = b.index < a.index;
     return (*this)(pick(b_first, b, a), pick(b_first, a, b));
@@ -61,7 +78,7 @@ template <class T, bool Greatest> struct extreme_reducer {
     return {best.index - origin, best.value};
   }
   [[nodiscard]] SLUICE_FN result empty() const { return no_element<T>(); }
-  [[nodiscard]] extreme_survivor_reducer<T, Greatest> over_gaps() const { return {}; }
+  [[nodiscard]] extreme_survivor_reducer<T, Displaces> over_gaps() const { return {wins}; }
 
 private:
   /// Member by member, so that the choice is a select on registers and not on addresses.
@@ -79,7 +96,7 @@ template <bool Greatest> struct arg_extreme_fn : reduction_definition<arg_extrem
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class V> static auto plan(V view) {
-    return plan_reduction(std::move(view), extreme_reducer<element_t<V>, Greatest>{});
+    return plan_reduction(std::move(view), extreme_reducer<element_t<V>, by_value<Greatest>>{});
   }
 
   template <class I> static auto on_host(I first, I last) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/into.hpp>
+#include <sluice/views/stencil.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -16,13 +17,29 @@ struct compact_fn : filter_fn {
 
   template <class Call, class I, iterator_like O, function_object Keep>
   static O iterate(const Call& running, I first, I last, O out, const Keep& keep) {
-    auto in = range_from(first, last - first);
-    auto to = range_from(out, last - first);
-    return out + static_cast<index_t>(run(running, in, to, keep));
+    return after(out, run_on_iterators<compact_fn>(running, first, last, out, keep));
+  }
+
+  template <class Call, class I, iterator_like S, iterator_like O, function_object Keep>
+  static O iterate(const Call& running, I first, I last, S stencil, O out, const Keep& keep) {
+    const index_t n = last - first;
+    const auto survivors = stencilled(name, range_from(first, n), range_from(stencil, n), keep);
+    auto to = range_from(out, n);
+    return after(out, store_view(running, survivors, to));
   }
 
   template <class I, iterator_like O, class Keep> static O on_host(I first, I last, O out, Keep keep) {
     return std::copy_if(first, last, out, keep);
+  }
+
+  template <class I, iterator_like S, iterator_like O, class Keep>
+  static O on_host(I first, I last, S stencil, O out, Keep keep) {
+    for (; first != last; ++first, ++stencil) {
+      if (keep(*stencil)) {
+        *out++ = *first;
+      }
+    }
+    return out;
   }
 
   template <class... Args> static void misuse() {

@@ -2,19 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/reduce.hpp>
-
-namespace SLUICE_NAMESPACE::detail {
-
-template <class Predicate> struct truth_of {
-  static constexpr bool wants_whole_element = true;
-  Predicate predicate;
-
-  template <class T> SLUICE_DEVICE bool operator()(const T& element) {
-    return static_cast<bool>(call_on(predicate, element));
-  }
-};
-
-} // namespace SLUICE_NAMESPACE::detail
+#include <sluice/core/functions.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -24,6 +24,17 @@ template <class... Views> struct never_in_place {
   }
 };
 
+/// Values that may be overwritten in place, with a table that may not.
+template <class Values, class Table> struct values_and_table {
+  const Values& values;
+  const Table& table;
+
+  template <class Visit> void touches(Visit&& visit) const {
+    values.touches(visit);
+    touches_out_of_order(table, visit);
+  }
+};
+
 /// The element type of a destination, or `void` for a new container.
 template <class Destination> struct stored_in {
   using type = typename Destination::value_type;

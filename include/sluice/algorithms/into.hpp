@@ -100,9 +100,7 @@ struct into_fn : definition {
   }
 
   template <class Call, class I, iterator_like O> static O iterate(const Call& running, I first, I last, O out) {
-    auto from = range_from(first, last - first);
-    auto to = range_from(out, last - first);
-    return out + static_cast<index_t>(store_view(running, from, to));
+    return after(out, run_on_iterators<into_fn>(running, first, last, out));
   }
 
   template <class I, iterator_like O> static O on_host(I first, I last, O out) { return std::copy(first, last, out); }

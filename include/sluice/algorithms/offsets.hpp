@@ -1,34 +1,21 @@
 // Checks a user's segment offsets, and finds the segment of each element.
 #pragma once
 
-#include <sluice/algorithms/reduction.hpp>
+#include <sluice/algorithms/search.hpp>
+#include <sluice/views/neighbours.hpp>
 #include <sluice/views/segment_places.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
-struct previous_or_first : position_map {
-  SLUICE_DEVICE index_t operator()(index_t i) const { return i > 0 ? i - 1 : 0; }
-};
-
-/// Takes each offset with the one before it, and finds the position of the first that is wrong.
-struct first_bad_offset {
-  using state = index_t;
-  using result = index_t;
-  static constexpr bool commutative = true;
-  static constexpr index_t none = INT64_MAX;
-
+struct is_bad_offset {
   index_t elements;
 
-  template <class T>
-  [[nodiscard]] SLUICE_DEVICE state lift(const cuda::std::tuple<T, T>& pair, index_t position) const {
-    const auto& [offset, before] = pair;
-    return offset < before || static_cast<std::uint64_t>(offset) > static_cast<std::uint64_t>(elements) ? position
-                                                                                                        : none;
+  template <class T> SLUICE_DEVICE bool operator()(T offset) const {
+    return static_cast<std::uint64_t>(offset) > static_cast<std::uint64_t>(elements);
   }
-  SLUICE_DEVICE state operator()(state a, state b) const { return a < b ? a : b; }
-  [[nodiscard]] SLUICE_DEVICE state merge(state a, state b) const { return (*this)(a, b); }
-  [[nodiscard]] SLUICE_DEVICE static result finish(state total, index_t /*origin*/) { return total; }
-  [[nodiscard]] SLUICE_FN static result empty() { return none; }
+  template <class T> SLUICE_DEVICE bool operator()(T offset, T before) const {
+    return offset < before || (*this)(offset);
+  }
 };
 
 } // namespace SLUICE_NAMESPACE::detail
@@ -42,9 +29,8 @@ segment_offsets<View> checked_offsets(const Call& running, const View& offsets, 
   if (offsets.extent() == 0) {
     bad_shape(who, "there are no offsets; n segments need n + 1");
   }
-  const auto pairs = zip_views(who, offsets, remap_view(offsets, previous_or_first{}, offsets.extent()));
-  const index_t bad = reduce_to_value(running, plan_reduction(pairs, first_bad_offset{elements}));
-  if (bad != first_bad_offset::none) {
+  const auto wrong = with_neighbours<side::before>(offsets, is_bad_offset{elements});
+  if (const index_t bad = reduce_to_value(running, plan_reduction(wrong, first_true<report::index>{})); bad >= 0) {
     auto* value = static_cast<element_t<View>*>(running.borrow_workspace().result);
     write_elements(running, slice(offsets, bad, 1), memory_view(span(value, 1)));
     running.wait();

@@ -50,7 +50,7 @@ struct per_segment_fn : definition {
   }
 
   template <class Call, device_range In, device_range Out, index_range Offsets, closure Step>
-  static auto run(const Call& running, In& in, Out& out, Offsets& offsets, const Step& step) {
+  static auto run(const Call& running, In& in, Offsets& offsets, Out& out, const Step& step) {
     return lift(running, in, offsets, hold(step), destination_of(out));
   }
 

@@ -49,7 +49,8 @@ template <class Op, class T>
 concept operator_on = function_object<Op> && std::invocable<Op&, const T&, const T&>;
 
 /// The same fold on the host. Runs of elements are folded first, so that float sums stay accurate.
-template <class Acc, class I, class Op> Acc fold_on_host(I first, I last, Acc total, Op op) {
+template <class Acc, class I, class Op, class F = std::identity>
+Acc fold_on_host(I first, I last, Acc total, Op op, F f = {}) {
   const auto fold_run = [&](int length, auto next) {
     Acc run = next();
     while (--length > 0 && first != last) {
@@ -57,7 +58,7 @@ template <class Acc, class I, class Op> Acc fold_on_host(I first, I last, Acc to
     }
     return run;
   };
-  const auto element = [&] { return static_cast<Acc>(static_cast<std::iter_value_t<I>>(*first++)); };
+  const auto element = [&] { return static_cast<Acc>(plain(f(*first++))); };
   while (first != last) {
     total = static_cast<Acc>(op(total, fold_run(1024, [&] { return fold_run(256, element); })));
   }

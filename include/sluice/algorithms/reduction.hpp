@@ -66,8 +66,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Call, class Plan> typename Plan::result reduce_to_value(const Call& running, const Plan& plan) {
   using result = typename Plan::result;
-  static_assert(std::is_trivially_destructible_v<result>,
-                "sluice: a reduction's result must be trivially destructible");
+
   if (count_of(plan.view.extent()) == 0) {
     return plan.reducer.empty();
   }
@@ -92,10 +91,14 @@ template <class A> struct reduction_definition : definition {
 
   template <class Arg> static auto hold(const Arg& arg) { return plain(arg); }
 
+  template <class Call, class Plan> static auto evaluate(const Call& running, const Plan& plan) {
+    return reduce_to_value(running, plan);
+  }
+
   template <class Call, device_range R, class... Args>
     requires(!device_range<Args> && ...) && has_plan<A, R, Args...>
   static auto run(const Call& running, R& range, const Args&... args) {
-    return reduce_to_value(running, A::plan(flat(as_view(range)), args...));
+    return A::evaluate(running, A::plan(flat(as_view(range)), args...));
   }
 
   /// With a destination, the result goes to its first element.

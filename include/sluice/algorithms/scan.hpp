@@ -45,7 +45,7 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
   static O iterate(const Call& running, I first, I last, O out, const Args&... args) {
     auto in = range_from(first, last - first);
     auto to = range_from(out, last - first);
-    return out + static_cast<index_t>(run(running, in, to, args...));
+    return after(out, run(running, in, to, args...));
   }
 
   template <class I, iterator_like O, class... Args>
@@ -74,7 +74,7 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
     const segmented_scan<Kind, typename decltype(plan)::reducer_type> restarting{plan.reducer};
     return deliver_within_segments<typename decltype(reducer)::result>(
         running, view, offsets, to, [&](const auto& out) {
-          with_places(running, offsets, view.extent(), segment_marks{}, [&](const auto& marks) {
+          with_places(running, offsets, view.extent(), ends_segment{}, [&](const auto& marks) {
             scan_into<Kind>(running, zip_views(running.name(), plan.view, marks), restarting, out);
           });
         });
@@ -101,14 +101,21 @@ private:
 struct inclusive_scan_fn : scan_definition<inclusive_scan_fn, scan_kind::inclusive> {
   static constexpr const char* name = "inclusive_scan";
   template <class Op = addition, class Init = int, class... Surplus>
-  static constexpr bool takes = function_object<Op> && !device_range<Init> && sizeof...(Surplus) == 0;
+  static constexpr bool takes = (function_object<Op> || function_object<Init>) && !device_range<Op> &&
+                                !device_range<Init> && sizeof...(Surplus) == 0;
   template <class... Args> static constexpr bool binds = takes<Args...>;
 
   template <class T, class Stored, class Op = addition> static auto reducer(const Op& op = {}) {
     return scan_reducer<T, Stored>(op);
   }
-  template <class T, class Stored, class Op, class Init> static auto reducer(const Op& op, const Init& init) {
-    return scan_reducer<T, Stored>(op, plain(init));
+
+  /// The STL puts the operator first, and Thrust the init.
+  template <class T, class Stored, class A, class B> static auto reducer(const A& a, const B& b) {
+    if constexpr (operator_on<A, T>) {
+      return scan_reducer<T, Stored>(a, plain(b));
+    } else {
+      return scan_reducer<T, Stored>(b, plain(a));
+    }
   }
 
   template <class... Args> static void misuse() {
@@ -142,7 +149,7 @@ namespace SLUICE_NAMESPACE {
 /// `inclusive_scan(x, out, op)` writes to `out[i]` the fold of elements 0 to i, with an associative `op` (by default
 /// +). It makes one pass, works in place, and gives the same bits every time. Without `out` it returns a new vector.
 /// The accumulator has the type of `op(element, element)`, or of `out`'s elements if those are wider. With
-/// neither `op` nor `out` it is `sum`'s. An init may follow `op`. A filtered input is stored first.
+/// neither `op` nor `out` it is `sum`'s. An init may come before or after `op`. A filtered input is stored first.
 inline constexpr detail::algorithm<detail::inclusive_scan_fn> inclusive_scan{};
 
 /// `exclusive_scan(x, out, init, op)` is the same for the fold of `init` and the elements before i.

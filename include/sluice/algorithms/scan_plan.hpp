@@ -84,42 +84,33 @@ O scan_on_host(I first, I last, O out, const fold_reducer<Acc, Op, UsesInit>& re
   }
 }
 
-/// Where an element lies in its segment, in one byte.
-struct segment_marks {
-  using value_type = std::uint8_t;
-  static constexpr value_type first = 1;
-  static constexpr value_type last = 2;
-
-  SLUICE_DEVICE value_type operator()(const segment_place& place) const {
-    return (place.position == 0 ? first : 0) | (place.is_last ? last : 0);
-  }
+struct ends_segment {
+  using value_type = bool;
+  SLUICE_DEVICE bool operator()(const segment_place& place) const { return place.is_last; }
 };
 
-/// Makes one scan, of elements zipped with their marks, start afresh at each segment.
-template <scan_kind Kind, class Reducer> struct segmented_scan {
+/// Makes one scan start afresh after each element that is zipped with true. `Marks` wider than a byte count those too.
+template <scan_kind Kind, class Reducer, class Marks = std::uint8_t> struct segmented_scan {
   struct state {
     typename Reducer::state value;
-    std::uint8_t marks; ///< `first` if the run holds any first element, and `last` if it ends in a last one.
+    Marks marks; ///< Twice the segments that end before the run's last element, and one more if that ends one.
   };
   using result = typename Reducer::result;
 
   Reducer inner;
 
   template <class T>
-  [[nodiscard]] SLUICE_DEVICE state lift(const cuda::std::tuple<T, std::uint8_t>& marked, index_t position) const {
-    return {inner.lift(cuda::std::get<0>(marked), position), cuda::std::get<1>(marked)};
+  [[nodiscard]] SLUICE_DEVICE state lift(const cuda::std::tuple<T, bool>& marked, index_t position) const {
+    return {inner.lift(cuda::std::get<0>(marked), position), static_cast<Marks>(cuda::std::get<1>(marked))};
   }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    if ((b.marks & segment_marks::first) != 0) {
-      return b;
-    }
-    return {inner(a.value, b.value), static_cast<std::uint8_t>(b.marks | (a.marks & segment_marks::first))};
+    using Value = typename Reducer::state;
+    const auto marks = sizeof(Marks) > 1 ? a.marks + (a.marks & 1U) + b.marks : b.marks | (a.marks != 0 ? 2U : 0U);
+    return {(a.marks & 1U) != 0 || b.marks > 1 ? Value(b.value) : Value(inner(a.value, b.value)),
+            static_cast<Marks>(marks)};
   }
   [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t origin) const {
-    if (Kind == scan_kind::exclusive && (total.marks & segment_marks::last) != 0) {
-      return inner.empty();
-    }
-    return inner.finish(total.value, origin);
+    return Kind == scan_kind::exclusive && (total.marks & 1U) != 0 ? inner.empty() : inner.finish(total.value, origin);
   }
   [[nodiscard]] SLUICE_FN result empty() const { return inner.empty(); }
 };

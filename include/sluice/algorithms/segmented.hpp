@@ -4,21 +4,6 @@
 #include <sluice/algorithms/deliver.hpp>
 #include <sluice/algorithms/offsets.hpp>
 
-namespace SLUICE_NAMESPACE::detail {
-
-/// Values that may be overwritten in place, with offsets that may not.
-template <class V, class Offsets> struct segmented_input {
-  const V& values;
-  const Offsets& offsets;
-
-  template <class Visit> void touches(Visit&& visit) const {
-    values.touches(visit);
-    touches_out_of_order(offsets.view, visit);
-  }
-};
-
-} // namespace SLUICE_NAMESPACE::detail
-
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// `deliver`, with a destination that ignores what is written outside the segments.
@@ -26,16 +11,18 @@ template <class T, class Call, class V, class Offsets, class Destination, class 
 auto deliver_within_segments(const Call& running, const V& values, const Offsets& offsets, const Destination& to,
                              Write write) {
   const index_t size = values.extent();
-  return deliver<T>(running, segmented_input<V, Offsets>{values, offsets}, to, size, [&]<class Out>(const Out& out) {
-    if constexpr (std::same_as<Destination, new_container>) {
-      running.set_bytes(out.memory().data(), 0, out.size() * sizeof(T));
-    } else if (overlap_of(out, to) == overlap::none) { // A temporary, which will be copied over all of `to`.
-      write_elements(running, slice(flat(to), 0, size), out);
-    }
-    if (offsets.count > 0) {
-      write(within_segments_view<Out, Offsets>(out, offsets));
-    }
-  });
+  return deliver<T>(running, values_and_table<V, decltype(offsets.view)>{values, offsets.view}, to, size,
+                    [&]<class Out>(const Out& out) {
+                      if constexpr (std::same_as<Destination, new_container>) {
+                        running.set_bytes(out.memory().data(), 0, out.size() * sizeof(T));
+                      } else if (overlap_of(out, to) ==
+                                 overlap::none) { // A temporary, which will be copied over all of `to`.
+                        write_elements(running, slice(flat(to), 0, size), out);
+                      }
+                      if (offsets.count > 0) {
+                        write(within_segments_view<Out, Offsets>(out, offsets));
+                      }
+                    });
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,6 +1,7 @@
 // Stable sorting, in place.
 #pragma once
 
+#include <sluice/algorithms/adjacent.hpp>
 #include <sluice/algorithms/count_if.hpp>
 #include <sluice/algorithms/deliver.hpp>
 #include <sluice/algorithms/offsets.hpp>
@@ -40,21 +41,6 @@ struct multiples_of {
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
-
-/// Calls `change(span)` with the elements of a writable view side by side, copying them out and back if need be.
-template <class Call, class V, class Change>
-void with_adjacent_elements(const Call& running, const V& view, Change change) {
-  using T = element_t<V>;
-  if constexpr (std::same_as<V, memory_view<span<T>>>) {
-    change(view.memory());
-  } else {
-    const auto copy = buffer<T>::scratch(running, count_of(view.extent()));
-    const auto elements = addressed_like(memory_view(copy.view()), view.extent());
-    write_elements(running, view, elements);
-    change(copy.view());
-    write_elements(running, elements, view);
-  }
-}
 
 /// Whether ordering these keys by `<`, as a radix sort does, is what `default_order` would do.
 template <class Call, class Key> bool has_no_nan(const Call& running, span<Key> keys) {
@@ -110,7 +96,7 @@ void sort_segments(const Call& running, span<Key> keys, const Offsets& given, co
 struct sort_fn : definition {
   static constexpr const char* name = "sort";
   static constexpr bool lifts = true;
-  template <class... Args> static constexpr bool binds = sizeof...(Args) == 0 || one_function<Args...>;
+  template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
   template <class Call, device_range R, operator_on<element_t<R>> Less = default_order>
   static void run(const Call& running, R& range, const Less& less = {}) {
@@ -173,9 +159,9 @@ private:
   }
 };
 
-struct sort_by_key_fn : definition {
+struct sort_by_key_fn : two_input_definition {
   static constexpr const char* name = "sort_by_key";
-  template <class... Args> static constexpr bool binds = false;
+  template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
   template <class Call, device_range Keys, device_range Values, operator_on<element_t<Keys>> Less = default_order>
   static void run(const Call& running, Keys& keys, Values& values, const Less& less = {}) {

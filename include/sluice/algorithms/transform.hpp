@@ -20,17 +20,12 @@ struct transform_fn : transform_view_fn {
 
   template <class Call, class I, iterator_like O, function_object F>
   static O iterate(const Call& running, I first, I last, O out, const F& f) {
-    auto in = range_from(first, last - first);
-    auto to = range_from(out, last - first);
-    return out + static_cast<index_t>(run(running, in, to, f));
+    return after(out, run_on_iterators<transform_fn>(running, first, last, out, f));
   }
 
   template <class Call, class I, iterator_like J, iterator_like O, function_object F>
   static O iterate(const Call& running, I first, I last, J second, O out, const F& f) {
-    auto a = range_from(first, last - first);
-    auto b = range_from(second, last - first);
-    auto to = range_from(out, last - first);
-    return out + static_cast<index_t>(run(running, a, b, to, f));
+    return after(out, run_on_iterators<transform_fn>(running, first, last, second, out, f));
   }
 
   template <class I, class... Rest>

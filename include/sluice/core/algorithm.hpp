@@ -21,7 +21,7 @@ struct definition {
   /// Whether the closure gives a view rather than running.
   static constexpr bool lazy = false;
 
-  /// Whether one range alone makes a closure, as in `into(out)`.
+  /// Whether one range alone makes a closure, as in `into(out)`. It then follows the input, before any destination.
   static constexpr bool binds_a_range = false;
 
   /// Whether host and device iterators may be mixed.
@@ -40,12 +40,11 @@ concept has_view = requires(Args&&... args) { A::view(std::forward<Args>(args)..
 template <class A, class... Args>
 concept has_run = requires(Args&... args) { A::run(args...); };
 
-// Asking compiles the form, so only the form for the side that is `Wanted` is asked about.
-template <bool Wanted, class A, class... Args>
-concept has_iterate = Wanted && requires(Args&... args) { A::iterate(args...); };
+template <class A, class... Args>
+concept has_iterate = requires(Args&... args) { A::iterate(args...); };
 
-template <bool Wanted, class A, class... Args>
-concept has_on_host = Wanted && requires(Args&... args) { A::on_host(args...); };
+template <class A, class... Args>
+concept has_on_host = requires(Args&... args) { A::on_host(args...); };
 
 template <class Caller> void refuse_host_range() {
   static_assert(never<Caller>, "sluice: this is a host range; copy it to the device first, "
@@ -58,10 +57,15 @@ enum class form : std::uint8_t { range, iterator, closure };
 template <class A, class First = void, class... Rest> consteval form form_of() {
   if constexpr (std::is_void_v<First>) {
     return form::closure;
-  } else if constexpr (std::is_array_v<std::remove_reference_t<First>> && (iterator_like<Rest> || ...)) {
+  } else if constexpr (std::is_array_v<std::remove_reference_t<First>> && !(device_range<Rest> || ...) &&
+                       sizeof...(Rest) > 0) {
     return form::iterator; // An array that is meant to decay, as in f(a, a + n).
   } else if constexpr (any_range<First>) {
-    return A::binds_a_range && (closure<Rest> && ...) ? form::closure : form::range;
+    if constexpr (A::binds_a_range && !(any_range<Rest> || ...)) {
+      return closure_arguments<A, First, Rest...> ? form::closure : form::range;
+    } else {
+      return form::range;
+    }
   } else {
     return iterator_like<First> ? form::iterator : form::closure;
   }
@@ -106,7 +110,15 @@ template <class A, class Policy, class... Args> auto call_on_ranges(Policy polic
   }
 }
 
-template <class A, class Policy, class... Args> auto call_on_iterators(Policy policy, Args... args) {
+template <class A, class... Args> auto call_on_host(passed_t<Args>... args) {
+  if constexpr (has_on_host<A, passed_t<Args>...>) {
+    return A::on_host(args...);
+  } else {
+    A::template misuse<Args...>();
+  }
+}
+
+template <class A, class Policy, class... Args> auto call_on_iterators(Policy policy, passed_t<Args>... args) {
   using Call = const policy_call<Policy::wants_fallback>;
   constexpr bool host = (host_side_iterator<Args, Policy> || ...);
   constexpr bool device = (device_side_iterator<Args> || ...);
@@ -115,9 +127,9 @@ template <class A, class Policy, class... Args> auto call_on_iterators(Policy po
   } else if constexpr (host && device) {
     static_assert(never<A>, "sluice: host and device iterators are mixed; sl::copy the host data to the device, "
                             "or give a policy if a bare pointer is device memory");
-  } else if constexpr (has_on_host<host, A, Args...>) {
-    return A::on_host(args...);
-  } else if constexpr (has_iterate<!host, A, Call, Args...>) {
+  } else if constexpr (host) {
+    return call_on_host<A, Args...>(args...);
+  } else if constexpr (has_iterate<A, Call, passed_t<Args>...>) {
     return run_to_completion(A::name, policy, [&](Call& running) { return A::iterate(running, args...); });
   } else {
     A::template misuse<Args...>();
@@ -140,6 +152,10 @@ template <class A, class Policy, class... Args> struct [[nodiscard]] bound : cal
       if constexpr (lazy && sizeof...(Out) == 1 && !has_run<A, Call, Input, Out..., const Args...>) {
         auto view = call_on_ranges<A>(no_policy{}, input, args...);
         return run_to_completion(A::name, policy, [&](Call& running) { return store_view(running, view, out...); });
+      } else if constexpr (A::binds_a_range && sizeof...(Out) > 0) {
+        return [&](const auto& second, const auto&... rest) {
+          return call_on_ranges<A>(policy, input, second, out..., rest...);
+        }(args...);
       } else {
         return call_on_ranges<A>(policy, std::forward<Input>(input), std::forward<Out>(out)..., args...);
       }
@@ -162,7 +178,8 @@ template <class A, class Policy, class... Args> auto bind_arguments(Policy polic
 
 template <class... Args> inline constexpr bool starts_with_policy = false;
 template <class First, class... Rest>
-inline constexpr bool starts_with_policy<First, Rest...> = execution_policy<First>;
+inline constexpr bool starts_with_policy<First, Rest...> =
+    execution_policy<First> || thrust_policy<std::remove_cvref_t<First>>;
 
 /// The type of each algorithm object. The object is itself a closure, so empty parentheses are optional.
 template <class A> struct algorithm {
@@ -179,9 +196,17 @@ template <class A> struct algorithm {
     } else if constexpr (chosen == form::range) {
       return call_on_ranges<A>(policy, std::forward<Args>(args)...);
     } else if constexpr (chosen == form::iterator) {
-      return call_on_iterators<A>(policy, std::forward<Args>(args)...);
+      return call_on_iterators<A, Policy, Args...>(policy, args...);
     } else {
       return bind_arguments<A>(policy, std::forward<Args>(args)...);
+    }
+  }
+
+  template <thrust_policy Policy, class... Args> auto operator()(const Policy& policy, Args&&... args) const {
+    if constexpr (thrust_device_policy<Policy>) {
+      return (*this)(own_policy(policy), std::forward<Args>(args)...);
+    } else {
+      return call_on_host<A, Args...>(args...);
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <sluice/core/policy.hpp>
 
+#include <thrust/detail/execution_policy.h>
 #include <thrust/iterator/detail/any_system_tag.h>
 #include <thrust/iterator/iterator_traits.h>
 
@@ -30,5 +31,31 @@ concept device_side_iterator =
 template <class I, class Policy>
 concept host_side_iterator =
     iterator_like<I> && !anywhere_iterator<I> && !device_side_iterator<I> && !(bare_pointer<I> && given_policy<Policy>);
+
+template <class Derived> void as_thrust_policy(const thrust::detail::execution_policy_base<Derived>&);
+
+template <class P>
+concept thrust_policy = requires(const P& policy) { as_thrust_policy(policy); };
+
+/// `thrust::device`, or `thrust::cuda::par` with or without a stream. The others run on the host.
+template <class P>
+concept thrust_device_policy = thrust_policy<P> && std::same_as<typename P::tag_type, thrust::device_system_tag>;
+
+template <class P>
+concept names_a_stream = requires(const P& policy) { stream_handle{get_stream(policy)}; };
+
+template <thrust_device_policy P> policy<false> own_policy(const P& given) {
+  if constexpr (names_a_stream<P>) {
+    return {get_stream(given)};
+  } else {
+    return {};
+  }
+}
+
+/// How an iterator form takes an argument: by value, but for a random engine, which has to advance.
+template <class Arg>
+concept random_engine = requires(Arg& engine) { engine.discard(1); };
+
+template <class Arg> using passed_t = std::conditional_t<random_engine<Arg>, Arg&, std::decay_t<Arg>>;
 
 } // namespace SLUICE_NAMESPACE::detail

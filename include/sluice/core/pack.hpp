@@ -14,7 +14,10 @@ namespace SLUICE_NAMESPACE::detail {
 template <class T> union slot {
   SLUICE_FN slot() {} // NOLINT(*-use-equals-default): "= default" would be deleted for some T
   slot(const slot&) = default;
-  SLUICE_DEVICE slot& operator=(const slot& other) { return *::new (this) slot(other); } // NOLINT(*-self-assignment)
+  SLUICE_DEVICE slot& operator=(const slot& other) { // NOLINT(*-self-assignment)
+    ::new (this) slot(other);
+    return *this;
+  }
   SLUICE_DEVICE void set(const T& to) { ::new (static_cast<void*>(&value)) T(to); }
 
   T value;

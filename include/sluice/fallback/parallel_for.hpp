@@ -17,8 +17,8 @@ struct task_length {
   /// A GPU thread takes one, so that a warp reads side by side. A core takes enough to vectorise.
   static constexpr index_t map = SLUICE_COMPILES_FOR_GPU ? 1 : 8192;
 
-  /// Long enough that the tasks' totals are under 1% of the input, short enough that float sums stay accurate.
-  static constexpr index_t fold = 256;
+  /// Short enough that float sums stay accurate, and on a GPU, that a warp's runs stay in the cache.
+  static constexpr index_t fold = SLUICE_COMPILES_FOR_GPU ? 16 : 256;
 };
 
 #if SLUICE_COMPILES_FOR_GPU

@@ -46,22 +46,22 @@ private:
   std::vector<allocation> live_;
 };
 
-/// Calls `work(policy)`.
-template <class Work> void through_thrust(const call& running, Work work) {
+/// Returns `work(policy)`.
+template <class Work> auto through_thrust(const call& running, Work work) {
   cudaGetLastError(); // Thrust would take someone else's old error for its own.
-  cudaError_t status = cudaSuccess;
+  running.queued(cudaSuccess, "");
   try {
     scratch_allocator allocator(running);
-    work(thrust::cuda::par_nosync(allocator).on(running.stream()));
+    return work(thrust::cuda::par_nosync(allocator).on(running.stream()));
   } catch (const thrust::system_error& failure) {
-    status = static_cast<cudaError_t>(failure.code().value());
+    running.queued(failure.code().value(), "launch through Thrust");
+    throw;
   }
-  running.queued(status, "launch through Thrust");
 }
 
 #else
 
-template <class Work> void through_thrust(const call& /*running*/, Work work) { work(thrust::omp::par); }
+template <class Work> auto through_thrust(const call& /*running*/, Work work) { return work(thrust::omp::par); }
 
 #endif
 

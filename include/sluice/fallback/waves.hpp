@@ -9,7 +9,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// How many tasks a wave has: enough to fill the machine, and otherwise under 1% of the input.
 template <class Staged> index_t tasks_per_wave(index_t size) {
-  constexpr index_t least_bytes = SLUICE_COMPILES_FOR_GPU ? 4 << 20 : 1 << 20;
+  constexpr index_t least_bytes = SLUICE_COMPILES_FOR_GPU ? 32 << 20 : 1 << 20;
   const index_t elements = std::max(size / 128, least_bytes / static_cast<index_t>(sizeof(Staged)));
   return ceil_div(std::min(size, elements), task_length::fold);
 }

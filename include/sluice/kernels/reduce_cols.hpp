@@ -13,8 +13,6 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
 
   /// A word, so that a warp's loads lie side by side whatever the length and alignment of a row.
   static constexpr int pack_size = std::min(std::max(In::traits.pack_size / 4, 1), values_in<state>(64));
-  using fetched_pack = fetched_from<In, pack_size>;
-  static constexpr int batch = std::clamp<int>(Tuning::packs * 16 / sizeof(fetched_pack), 1, Tuning::packs * 4);
 
   struct shared {
     partial<state> totals[pack_size][Tuning::threads];
@@ -50,6 +48,8 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
 
   /// Where order does not matter the threads take rows by turns, so that a narrow matrix is read side by side.
   SLUICE_DEVICE void fold_my_rows(index_t top, int y, index_t col, int count, partial<state>* totals) const {
+    constexpr int batch =
+        std::clamp<int>(Tuning::packs * 16 / sizeof(fetched_from<In, pack_size>), 1, Tuning::packs * 4);
     const int step = any_order<Reducer> ? down : 1;
     const int first = any_order<Reducer> ? y : y * rows_per_thread;
     const int end = share_of(in.extent().rows - top, first + (step * rows_per_thread));
@@ -67,7 +67,7 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
   }
 
   template <int Rows> SLUICE_DEVICE void fold_batch(cell at, index_t step, int count, partial<state>* totals) const {
-    fetched_pack fetched[Rows];
+    fetched_from<In, pack_size> fetched[Rows];
     SLUICE_UNROLL
     for (int p = 0; p < Rows; ++p) {
       fetched[p] = in.template fetch<pack_size>(cell{at.row + (p * step), at.col}, count);
@@ -111,8 +111,8 @@ void reduce_cols(const call& running, const In& in, const Reducer& reducer, cons
   const auto [rows, cols] = in.extent();
   const index_t packs = ceil_div(cols, kernel::pack_size);
   const index_t even_share = rows * packs / (kernel::threads * kernel::least_blocks);
-  const auto per_thread =
-      static_cast<int>(std::clamp<index_t>(round_up(even_share, kernel::batch), kernel::least_rows, kernel::most_rows));
+  const auto per_thread = static_cast<int>(
+      std::clamp<index_t>(round_up(even_share, kernel::least_rows), kernel::least_rows, kernel::most_rows));
   const index_t most_across = kernel::threads / std::min<index_t>(ceil_div(rows, per_thread), kernel::groups);
   const index_t strips = ceil_div(packs, most_across);
   const auto across = static_cast<int>(ceil_div(packs, strips));

@@ -39,7 +39,7 @@ struct word_pair {
 
 /// One access to 1 or 2 words, each of which is atomic on its own. A single word is returned twice.
 template <int Count> SLUICE_DEVICE word_pair atomic_load(const std::uint64_t* from) {
-  word_pair w; // NOLINT(*-member-init): the load writes it
+  word_pair w;
   if constexpr (Count == 2) {
     asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(w.first), "=l"(w.second) : "l"(from) : "memory");
   } else {
@@ -63,7 +63,7 @@ SLUICE_DEVICE void pause(unsigned nanoseconds) { __nanosleep(nanoseconds); }
 /// One load of 1, 2 or 4 words from global memory aligned to that size. In assembly, so that the
 /// compiler neither narrows it nor sinks it to its first use.
 template <int Count> SLUICE_DEVICE words<Count> load(const void* from) {
-  words<Count> w; // NOLINT(*-member-init): the load writes it
+  words<Count> w;
   if constexpr (Count == 4) {
     asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(w.at[0]), "=r"(w.at[1]), "=r"(w.at[2]), "=r"(w.at[3])

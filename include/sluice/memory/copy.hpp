@@ -38,12 +38,9 @@ struct copy_fn : definition {
 
   template <class Call, device_range From, device_range To>
   static std::size_t run(const Call& running, From& from, To& to) {
-    if constexpr (stored_range<From> && stored_range<To> && std::same_as<element_t<From>, element_t<To>>) {
-      static_assert(!std::is_const_v<std::remove_pointer_t<decltype(borrow(to).data())>>,
-                    "sluice: the destination is const; copy into a range that can be written");
-      check_fits(running.name(), extent_of(from), extent_of(to));
-      copy_rows<element_t<To>>(running, as_rows(borrow(from)), as_rows(borrow(to)));
-      return from.size();
+    if constexpr (stored_range<From> && stored_range<To> && std::same_as<element_t<From>, element_t<To>> &&
+                  plain_value<element_t<To>>) {
+      return copy_bytes(running, from, to);
     } else {
       return store_view(running, from, to);
     }
@@ -55,11 +52,11 @@ struct copy_fn : definition {
     std::size_t count = 0;
     with_adjacent<T>(running, from, [&](span<const T> elements) {
       if constexpr (stored_range<To>) {
-        count = run(running, elements, to);
+        count = copy_bytes(running, elements, to);
       } else {
         const auto uploaded = buffer<T>::scratch(running, extent_of(elements));
         auto on_device = uploaded.view();
-        run(running, elements, on_device);
+        copy_bytes(running, elements, on_device);
         count = run(running, on_device, to);
       }
     });
@@ -76,9 +73,7 @@ struct copy_fn : definition {
   }
 
   template <class Call, class I, class O> static O iterate(const Call& running, I first, I last, O out) {
-    auto from = range_from(first, last - first);
-    auto to = range_from(out, last - first);
-    return out + static_cast<index_t>(run(running, from, to));
+    return after(out, run_on_iterators<copy_fn>(running, first, last, out));
   }
 
   template <class Call, class I, class O> static O cross(const Call& running, I first, I last, O out) {
@@ -103,6 +98,14 @@ struct copy_fn : definition {
   }
 
 private:
+  template <class From, class To> static std::size_t copy_bytes(const call& running, From& from, To& to) {
+    static_assert(!std::is_const_v<std::remove_pointer_t<decltype(borrow(to).data())>>,
+                  "sluice: the destination is const; copy into a range that can be written");
+    check_fits(running.name(), extent_of(from), extent_of(to));
+    copy_rows<element_t<To>>(running, as_rows(borrow(from)), as_rows(borrow(to)));
+    return from.size();
+  }
+
   /// Writes device memory to a host iterator.
   template <class Memory, class O> static O copy_out(const call& running, Memory memory, O out) {
     using T = element_t<Memory>;

@@ -14,7 +14,7 @@ namespace SLUICE_NAMESPACE::detail {
 
 /// The `T` whose bytes are at `bytes`. `T` needs no default constructor.
 template <class T> T load_bytes(const void* bytes) {
-  alignas(T) std::array<std::byte, sizeof(T)> aligned; // NOLINT(*-member-init): filled by the next line
+  alignas(T) std::array<std::byte, sizeof(T)> aligned;
   std::memcpy(aligned.data(), bytes, sizeof(T));
   return *std::launder(reinterpret_cast<const T*>(aligned.data()));
 }
@@ -36,6 +36,10 @@ template <class T> void upload(const call& running, T* on_device, const T& value
 template <class T> class device_reference {
 public:
   using value_type = std::remove_const_t<T>;
+
+  // With these and `&`, Thrust unwraps it to a real reference in device code.
+  using pointer = T*;
+  struct wrapped_reference_hint {};
 
   SLUICE_FN explicit device_reference(T* element) : element_(element) {}
   device_reference(const device_reference&) = default;
@@ -65,6 +69,7 @@ public:
   }
   // NOLINTEND(misc-unconventional-assign-operator, *-unhandled-self-assignment)
 
+  SLUICE_FN T* operator&() const { return element_; }
   [[nodiscard]] SLUICE_FN value_type get() const { return *this; }
 
   // clang-format off
@@ -86,7 +91,12 @@ private:
 
 /// An argument as a value, so that `v[0]` can be an init or a fill value.
 template <class T> T plain(const T& value) { return value; }
-template <class T> std::remove_const_t<T> plain(const device_reference<T>& element) { return element; }
+
+template <class Reference>
+  requires requires { typename Reference::wrapped_reference_hint; }
+std::remove_const_t<typename Reference::value_type> plain(const Reference& element) {
+  return element;
+}
 
 /// The arithmetic of a random-access iterator, for one that provides `position()`, `+=` and `*`.
 template <class Iterator> struct random_access_operators {

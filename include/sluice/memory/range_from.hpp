@@ -31,4 +31,40 @@ template <iterator_like I> auto range_from(I first, index_t count) {
   }
 }
 
+/// The range that Thrust's `gather` and `scatter` index into. They are not told where it ends, so it claims no
+/// elements.
+template <iterator_like I> auto unbounded_from(I first) {
+  if constexpr (own_view_iterator<I>) {
+    return first.next(INT64_MAX);
+  } else if constexpr (thrust::is_contiguous_iterator_v<I> && !own_memory_iterator<I>) {
+    return span(thrust::unwrap_contiguous_iterator(first), 0);
+  } else {
+    return range_from(first, 0);
+  }
+}
+
+/// Returns `use(arguments...)`, with each iterator made a range of `count` elements.
+template <class Use, class... Args> auto with_ranges(index_t count, Use use, const Args&... arguments) {
+  const auto range_or_value = [count]<class Arg>(const Arg& argument) {
+    if constexpr (iterator_like<Arg>) {
+      return range_from(argument, count);
+    } else {
+      return plain(argument);
+    }
+  };
+  return [&](auto&&... converted) { return use(converted...); }(range_or_value(arguments)...);
+}
+
+/// Runs the range form of the algorithm `A` on iterators.
+template <class A, class Call, class I, class... Args>
+auto run_on_iterators(const Call& running, I first, I last, const Args&... arguments) {
+  return with_ranges(
+      last - first, [&](auto&... converted) { return A::run(running, converted...); }, first, arguments...);
+}
+
+/// An iterator moved on by a count that an algorithm has returned.
+template <class I, std::integral Count> I after(I first, Count count) {
+  return first + static_cast<typename std::iterator_traits<I>::difference_type>(count);
+}
+
 } // namespace SLUICE_NAMESPACE::detail

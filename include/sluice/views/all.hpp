@@ -127,4 +127,25 @@ concept function_object = std::is_class_v<std::remove_cvref_t<F>> && !any_range<
 template <class... Args>
 concept one_function = sizeof...(Args) == 1 && (function_object<Args> && ...);
 
+/// The base of an algorithm with two inputs, for which `x | f(y, args...)` is `f(x, y, args...)`.
+struct two_input_definition : definition {
+  static constexpr bool binds_a_range = true;
+
+  template <class Arg> static auto hold(Arg&& arg) {
+    if constexpr (device_range<Arg>) {
+      return as_view(std::forward<Arg>(arg));
+    } else {
+      return plain(arg);
+    }
+  }
+};
+
+/// A range, and perhaps a function.
+template <class Range = void, class... Function>
+inline constexpr bool range_and_function =
+    device_range<Range> && sizeof...(Function) <= 1 && (function_object<Function> && ...);
+
+template <class... Args>
+concept optional_function = sizeof...(Args) == 0 || one_function<Args...>;
+
 } // namespace SLUICE_NAMESPACE::detail

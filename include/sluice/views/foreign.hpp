@@ -22,7 +22,7 @@ template <thrust_reference R> struct unwrapped<R> {
 };
 
 template <class I> class [[nodiscard]] foreign_view : public view_base<foreign_view<I>, index_t> {
-  using indexed = decltype(*std::declval<I&>());
+  using indexed = decltype(std::declval<I&>()[0]); // Some outputs offer nothing but this.
 
 public:
   using value_type = typename std::iterator_traits<I>::value_type;
@@ -35,11 +35,11 @@ public:
   template <class Visit> void touches(Visit&& /*visit*/) const {}
 
   [[nodiscard]] SLUICE_DEVICE reference element(index_t i) const {
-    I at = first_ + static_cast<typename std::iterator_traits<I>::difference_type>(i);
+    const auto offset = static_cast<typename std::iterator_traits<I>::difference_type>(i);
     if constexpr (thrust_reference<indexed>) {
-      return thrust::raw_reference_cast(*at);
+      return thrust::raw_reference_cast(first_[offset]);
     } else {
-      return *at;
+      return first_[offset];
     }
   }
 
@@ -49,7 +49,7 @@ public:
   [[nodiscard]] SLUICE_DEVICE value_type evaluate(index_t i) const { return element(i); }
 
 private:
-  I first_;
+  mutable I first_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

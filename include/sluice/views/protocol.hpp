@@ -54,7 +54,7 @@ concept grid_view = lazy_view<V> && std::same_as<typename std::remove_cvref_t<V>
 
 template <class Extent> using position_in = std::conditional_t<std::same_as<Extent, shape>, cell, index_t>;
 
-/// What `fetch<N>` returns.
+/// What `fetch<N>` returns. Use it within device code only: nvcc's host pass sees `void`.
 template <class V, int N>
 using fetched_from = decltype(std::declval<const V&>().template fetch<N>(position_in<typename V::extent_type>{}, N));
 

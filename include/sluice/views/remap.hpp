@@ -66,6 +66,15 @@ public:
   template <int N> SLUICE_DEVICE void store(position at, const pack<value_type, N>& values, int count) const {
     if constexpr (Map::runs == run::adjacent) {
       base_.store(map_(at), values, count);
+    } else if constexpr (Map::runs != run::reversed) {
+      store_each(base_, values, count, [&](int k) { return map_(at + k); });
+    } else if (count == N) {
+      pack<value_type, N> backwards;
+      SLUICE_UNROLL
+      for (int k = 0; k < N; ++k) {
+        backwards.set(k, values[N - 1 - k]);
+      }
+      base_.store(map_(at + (N - 1)), backwards, N);
     } else {
       store_each(base_, values, count, [&](int k) { return map_(at + k); });
     }

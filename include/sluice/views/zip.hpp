@@ -118,6 +118,14 @@ template <lazy_view... Views> auto zip_views(const char* who, Views... views) {
       extent, addressed_like(std::move(views), extent)...);
 }
 
+/// Two destinations side by side, as far as the shorter goes.
+template <device_range A, device_range B> auto zip_destinations(A& a, B& b) {
+  const auto first = flat(as_destination(a));
+  const auto second = flat(as_destination(b));
+  const index_t room = std::min(first.extent(), second.extent());
+  return zip_views("zip", slice(first, 0, room), slice(second, 0, room));
+}
+
 struct zip_fn {
   template <any_range First, any_range... Rest> [[nodiscard]] auto operator()(First&& first, Rest&&... rest) const {
     if constexpr ((device_range<First> && ... && device_range<Rest>)) {

@@ -26,7 +26,7 @@ template <int N, int Packs, int Adjacent = 1> struct warp_stream {
 
 private:
   SLUICE_DEVICE static int offset_of(int p, int lane = lane_index()) {
-    return (((p / Adjacent) * warp_size + lane) * Adjacent + (p % Adjacent)) * N;
+    return ((((p / Adjacent * warp_size) + lane) * Adjacent) + (p % Adjacent)) * N;
   }
 
   /// A `Count` that is a constant means a full batch, with no bounds to test.

@@ -1,0 +1,36 @@
+// Any view as adjacent elements, for the algorithms that go to CUB and Thrust.
+#pragma once
+
+#include <sluice/algorithms/to.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// Calls `change(span)` with the elements of a writable view side by side, copying them out and back if need be.
+template <class Call, class V, class Change>
+void with_adjacent_elements(const Call& running, const V& view, Change change) {
+  using T = element_t<V>;
+  if constexpr (std::same_as<V, memory_view<span<T>>>) {
+    change(view.memory());
+  } else {
+    const auto copy = buffer<T>::scratch(running, count_of(view.extent()));
+    const auto elements = addressed_like(memory_view(copy.view()), view.extent());
+    write_elements(running, view, elements);
+    change(copy.view());
+    write_elements(running, elements, view);
+  }
+}
+
+/// Returns `use(span)` with the elements of a range side by side, storing them first if need be.
+template <class Call, device_range R, class Use> auto with_adjacent_input(const Call& running, R& range, Use use) {
+  using T = element_t<R>;
+  const auto view = as_view(range);
+  if constexpr (std::same_as<view_t<R&>, memory_view<span<T>>> ||
+                std::same_as<view_t<R&>, memory_view<span<const T>>>) {
+    return use(span<const T>(view.memory()));
+  } else {
+    const auto stored = evaluate_to_vector(running, view);
+    return then_wait(running, [&] { return use(stored.view()); });
+  }
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,0 +1,63 @@
+// Each element less the one before it.
+#pragma once
+
+#include <sluice/algorithms/deliver.hpp>
+#include <sluice/algorithms/reduce.hpp>
+#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/views/neighbours.hpp>
+
+#include <thrust/adjacent_difference.h>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class T, class Op> struct difference_or_first {
+  Op op;
+
+  SLUICE_DEVICE result_t<Op, T, T> operator()(const T& first) const { return convert<result_t<Op, T, T>>(first); }
+  SLUICE_DEVICE result_t<Op, T, T> operator()(const T& own, const T& before) { return op(own, before); }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct adjacent_difference_fn : thrust_forms<adjacent_difference_fn> {
+  SLUICE_THRUST_TWIN(adjacent_difference)
+  template <class... Args> static constexpr bool binds = optional_function<Args...>;
+
+  template <class Call, device_range In, operator_on<element_t<In>> Op = cuda::std::minus<>>
+  static auto run(const Call& running, In& in, const Op& op = {}) {
+    const auto each = differences(in, op);
+    return evaluate_to_vector(running, each);
+  }
+
+  template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Op = cuda::std::minus<>>
+  static std::size_t run(const Call& running, In& in, Out& out, const Op& op = {}) {
+    const auto each = differences(in, op);
+    return store_view(running, each, out);
+  }
+
+  template <class Call, class I, class O, class... Op>
+  static O derived(const Call& running, I first, I last, O out, const Op&... op) {
+    return after(out, run_on_iterators<adjacent_difference_fn>(running, first, last, out, op...));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::adjacent_difference(x, out, op); out and op are optional");
+  }
+
+private:
+  template <class In, class Op> static auto differences(In& in, const Op& op) {
+    return with_neighbours<side::before>(as_flat_view(in), difference_or_first<element_t<In>, Op>{op});
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `adjacent_difference(x, out, op)` writes `x[0]` and then each `op(x[i], x[i - 1])`, by default with `-`, in one
+/// pass. Without `out` it returns a new vector. In place it costs a temporary.
+inline constexpr detail::algorithm<detail::adjacent_difference_fn> adjacent_difference{};
+
+} // namespace SLUICE_NAMESPACE

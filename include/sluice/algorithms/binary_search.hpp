@@ -1,0 +1,104 @@
+// Many needles looked up in one sorted range.
+#pragma once
+
+#include <sluice/algorithms/deliver.hpp>
+#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/core/order.hpp>
+#include <sluice/core/segments.hpp>
+
+#include <thrust/binary_search.h>
+
+namespace SLUICE_NAMESPACE::detail {
+
+enum class lookup : std::uint8_t { lower, upper, present };
+
+/// Each needle is a chain of dependent loads, so a thread takes one at a time.
+template <lookup Lookup, class Sorted, class Needles, class Less> struct look_up {
+  using value_type = std::conditional_t<Lookup == lookup::present, bool, index_t>;
+  static constexpr bool searches = true;
+
+  Sorted sorted;
+  Needles needles;
+  mutable Less less;
+
+  SLUICE_DEVICE value_type operator()(index_t i) const {
+    const auto needle = read(needles, i);
+    const index_t at = first_where(0, sorted.extent(), [&](index_t s) {
+      if constexpr (Lookup == lookup::upper) {
+        return less(needle, read(sorted, s));
+      } else {
+        return !less(read(sorted, s), needle);
+      }
+    });
+    if constexpr (Lookup == lookup::present) {
+      return at < sorted.extent() && !less(needle, read(sorted, at));
+    } else {
+      return at;
+    }
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+template <class A, lookup Lookup> struct lookup_definition : thrust_forms<A, two_input_definition> {
+  template <class... Args> static constexpr bool binds = range_and_function<Args...>;
+
+  template <class Call, device_range Sorted, device_range Needles, function_object Less = default_order>
+  static auto run(const Call& running, Sorted& sorted, Needles& needles, const Less& less = {}) {
+    return write(running, as_flat_view(sorted), as_flat_view(needles), destination_of(), less);
+  }
+
+  template <class Call, device_range Sorted, device_range Needles, device_range Out,
+            function_object Less = default_order>
+  static std::size_t run(const Call& running, Sorted& sorted, Needles& needles, Out& out, const Less& less = {}) {
+    return write(running, as_flat_view(sorted), as_flat_view(needles), destination_of(out), less);
+  }
+
+  template <class Call, class I, iterator_like J, iterator_like O, class Less = cuda::std::less<>>
+  static O derived(const Call& running, I first, I last, J needles, J needles_last, O out, const Less& less = {}) {
+    auto sorted = range_from(first, last - first);
+    return after(out, with_ranges(
+                          needles_last - needles,
+                          [&](auto& each, auto& to) { return run(running, sorted, each, to, less); }, needles, out));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::lower_bound(sorted, needles, out, less), or upper_bound or "
+                                  "binary_search likewise; out and less are optional");
+  }
+
+private:
+  template <class Call, class Sorted, class Needles, class Destination, class Less>
+  static auto write(const Call& running, const Sorted& sorted, const Needles& needles, const Destination& to,
+                    const Less& less) {
+    const generate_view answers(look_up<Lookup, Sorted, Needles, Less>{sorted, needles, less}, needles.extent());
+    return deliver<element_t<decltype(answers)>>(running, values_and_table<Needles, Sorted>{needles, sorted}, to,
+                                                 needles.extent(),
+                                                 [&](const auto& out) { write_elements(running, answers, out); });
+  }
+};
+
+struct lower_bound_fn : lookup_definition<lower_bound_fn, lookup::lower> {
+  SLUICE_THRUST_TWIN(lower_bound)
+};
+struct upper_bound_fn : lookup_definition<upper_bound_fn, lookup::upper> {
+  SLUICE_THRUST_TWIN(upper_bound)
+};
+struct binary_search_fn : lookup_definition<binary_search_fn, lookup::present> {
+  SLUICE_THRUST_TWIN(binary_search)
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `lower_bound(sorted, needles, out, less)` writes, for each needle, the index of the first element that is not less
+/// than it, and `upper_bound` that of the first that is greater. `binary_search` writes whether it is there.
+/// Without `out` they return a new vector. The order is by default that of `sort`.
+inline constexpr detail::algorithm<detail::lower_bound_fn> lower_bound{};
+inline constexpr detail::algorithm<detail::upper_bound_fn> upper_bound{};
+inline constexpr detail::algorithm<detail::binary_search_fn> binary_search{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,132 @@
+// One key and one fold for each run of equal keys.
+#pragma once
+
+#include <sluice/algorithms/scan.hpp>
+#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/views/neighbours.hpp>
+#include <sluice/views/sink.hpp>
+
+#include <thrust/reduce.h>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// A scan whose results are its states.
+template <class Scan> struct scan_states : unfinished<Scan> {
+  [[nodiscard]] SLUICE_FN static typename Scan::state empty() {
+    return zero_value<typename Scan::state>();
+  } // An inclusive scan has none.
+};
+
+/// At the last element of a run, writes its fold and the next run's key.
+template <class Keys, class Out> struct write_runs {
+  Keys keys;
+  Out out;
+  index_t* count;
+
+  template <class State> SLUICE_DEVICE void operator()(index_t i, const State& so_far) const {
+    if (i == 0) {
+      write<0>(0, read(keys, i));
+    }
+    if ((so_far.marks & 1U) != 0) {
+      const auto run = static_cast<index_t>(so_far.marks / 2);
+      write<1>(run, so_far.value);
+      if (i + 1 < keys.extent()) {
+        write<0>(run + 1, read(keys, i + 1));
+      } else {
+        *count = run + 1;
+      }
+    }
+  }
+
+  template <std::size_t Member, class T> SLUICE_DEVICE void write(index_t run, const T& value) const {
+    if (run < out.extent()) {
+      assign(cuda::std::get<Member>(out.element(run)), value);
+    }
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// `out` holds pairs. Returns the number of runs, even if it has room for fewer.
+template <class Call, class Keys, class Values, class Equal, class Reducer, class Out>
+index_t reduce_runs(const Call& running, const Keys& keys, const Values& values, const Equal& equal,
+                    const Reducer& reducer, const Out& out) {
+  const auto marked = zip_views(running.name(), values, edges_of_runs<side::after>(keys, equal));
+  if (marked.empty()) {
+    return 0;
+  }
+  auto* count = static_cast<index_t*>(running.borrow_workspace().result);
+  const auto scan_with = [&]<class Marks>(Marks /*type*/) {
+    using scan = segmented_scan<scan_kind::inclusive, Reducer, Marks>;
+    const sink_view<typename scan::state, write_runs<Keys, Out>> sink({keys, out, count}, marked.extent());
+    scan_into<scan_kind::inclusive>(running, marked, scan_states<scan>{{{reducer}}}, sink);
+  };
+  // Narrow marks make the tiles twice as long.
+  marked.extent() <= INT32_MAX ? scan_with(std::uint32_t{}) : scan_with(std::uint64_t{});
+  running.wait();
+  return *count;
+}
+
+struct reduce_by_key_fn : thrust_forms<reduce_by_key_fn, two_input_definition> {
+  SLUICE_THRUST_TWIN(reduce_by_key)
+  template <class Values = void, class... Functions>
+  static constexpr bool takes =
+      device_range<Values> && sizeof...(Functions) <= 2 && (function_object<Functions> && ...);
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <class Call, device_range Keys, device_range Values, function_object Equal = cuda::std::equal_to<>,
+            function_object Op = addition>
+  static auto run(const Call& running, Keys& keys, Values& values, const Equal& equal = {}, const Op& op = {}) {
+    const auto reducer = scan_reducer<element_t<Values>, void>(op);
+    const auto starts = edges_of_runs<side::before>(as_flat_view(keys), equal);
+    const auto runs = static_cast<std::size_t>(sum_fn::run(running, starts));
+    std::pair results{device_vector<element_t<Keys>>(running, runs),
+                      device_vector<typename decltype(reducer)::result>(running, runs)};
+    reduce_runs(running, as_flat_view(keys), as_flat_view(values), equal, reducer,
+                zip_destinations(results.first, results.second));
+    return results;
+  }
+
+  template <class Call, device_range Keys, device_range Values, device_range KeysOut, device_range ValuesOut,
+            function_object Equal = cuda::std::equal_to<>, function_object Op = addition>
+  static std::size_t run(const Call& running, Keys& keys, Values& values, KeysOut& keys_out, ValuesOut& values_out,
+                         const Equal& equal = {}, const Op& op = {}) {
+    const auto key_view = as_flat_view(keys);
+    const auto value_view = as_flat_view(values);
+    const auto out = zip_destinations(keys_out, values_out);
+    const index_t runs =
+        write_guarding_input(running, never_in_place(key_view, value_view), out,
+                             std::min(key_view.extent(), out.extent()), [&](const auto& to) {
+                               return reduce_runs(running, key_view, value_view, equal,
+                                                  scan_reducer<element_t<Values>, element_t<ValuesOut>>(op), to);
+                             });
+    check_fits(name, runs, out.extent());
+    return static_cast<std::size_t>(runs);
+  }
+
+  template <class Call, class I, class J, class K, class V, class... Functions>
+  static cuda::std::pair<K, V> derived(const Call& running, I first, I last, J values, K keys_out, V values_out,
+                                       const Functions&... functions) {
+    const std::size_t runs =
+        run_on_iterators<reduce_by_key_fn>(running, first, last, values, keys_out, values_out, functions...);
+    return {after(keys_out, runs), after(values_out, runs)};
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::reduce_by_key(keys, values, keys_out, values_out, same, op); the "
+                                  "destinations and the functions are optional");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `reduce_by_key(keys, values, keys_out, values_out, same, op)` writes the first key and the fold of the values of
+/// each run of equal keys, in one pass, and returns the number of runs. Its accumulator is a scan's.
+/// Without destinations it counts the runs first, and returns a pair of new vectors.
+inline constexpr detail::algorithm<detail::reduce_by_key_fn> reduce_by_key{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,125 @@
+// The first of each run of equal elements.
+#pragma once
+
+#include <sluice/algorithms/reduce.hpp>
+#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/views/neighbours.hpp>
+#include <sluice/views/stencil.hpp>
+
+#include <thrust/unique.h>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// An element, and whether it starts a run.
+template <class T> struct marked {
+  T value;
+  bool starts_run;
+};
+
+template <class Equal, class KeyOf> struct mark_runs {
+  Equal equal;
+
+  template <class T> SLUICE_DEVICE marked<T> operator()(const T& first) const { return {first, true}; }
+  template <class T> SLUICE_DEVICE marked<T> operator()(const T& own, const T& before) {
+    return {own, !equal(KeyOf{}(before), KeyOf{}(own))};
+  }
+};
+
+struct starts_run {
+  template <class T> SLUICE_DEVICE bool operator()(const marked<T>& element) const { return element.starts_run; }
+};
+
+struct unmarked {
+  template <class T> SLUICE_DEVICE T operator()(const marked<T>& element) const { return element.value; }
+};
+
+/// Compacting a run's first elements in place is safe, though each is compared with its neighbour: an element that
+/// is overwritten before its successor has read it is overwritten with itself. So this reports `base`'s own memory.
+template <class Base> struct safe_in_place : order_keeping_map {
+  Base elements;
+
+  SLUICE_DEVICE index_t operator()(index_t i) const { return i; }
+  template <class Firsts, class Visit> void touches(const Firsts& /*firsts*/, Visit&& visit) const {
+    elements.touches(visit);
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+template <class KeyOf, class Call, class In, class Out, class Equal>
+std::size_t store_firsts_of_runs(const Call& running, const In& in, Out& out, const Equal& equal) {
+  const auto marks = with_neighbours<side::before>(in, mark_runs<Equal, KeyOf>{equal});
+  const transform_view firsts(filter_view(marks, starts_run{}), unmarked{});
+  const remap_view in_place(firsts, safe_in_place<In>{{}, in}, in.extent());
+  return store_view(running, in_place, out);
+}
+
+struct unique_fn : thrust_forms<unique_fn> {
+  SLUICE_THRUST_TWIN(unique)
+  template <class... Args> static constexpr bool binds = optional_function<Args...>;
+
+  template <class Call, device_range R, operator_on<element_t<R>> Equal = cuda::std::equal_to<>>
+  static std::size_t run(const Call& running, R& range, const Equal& equal = {}) {
+    return run(running, range, range, equal);
+  }
+
+  template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Equal = cuda::std::equal_to<>>
+  static std::size_t run(const Call& running, In& in, Out& out, const Equal& equal = {}) {
+    return store_firsts_of_runs<as_is>(running, as_flat_view(in), out, equal);
+  }
+
+  template <class Call, class I, class... Equal>
+  static I derived(const Call& running, I first, I last, const Equal&... equal) {
+    return after(first, run_on_iterators<unique_fn>(running, first, last, equal...));
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::unique(x) or (x, out), perhaps with a comparison after them");
+  }
+};
+
+struct unique_by_key_fn : thrust_forms<unique_by_key_fn, two_input_definition> {
+  SLUICE_THRUST_TWIN(unique_by_key)
+  template <class... Args> static constexpr bool binds = range_and_function<Args...>;
+
+  template <class Call, device_range Keys, device_range Values,
+            operator_on<element_t<Keys>> Equal = cuda::std::equal_to<>>
+  static std::size_t run(const Call& running, Keys& keys, Values& values, const Equal& equal = {}) {
+    return run(running, keys, values, keys, values, equal);
+  }
+
+  template <class Call, device_range Keys, device_range Values, device_range KeysOut, device_range ValuesOut,
+            operator_on<element_t<Keys>> Equal = cuda::std::equal_to<>>
+  static std::size_t run(const Call& running, Keys& keys, Values& values, KeysOut& keys_out, ValuesOut& values_out,
+                         const Equal& equal = {}) {
+    auto out = zip_destinations(keys_out, values_out);
+    return store_firsts_of_runs<get_member<0>>(
+        running, zip_views(running.name(), as_flat_view(keys), as_flat_view(values)), out, equal);
+  }
+
+  template <class Call, class I, class J, class... Equal>
+  static cuda::std::pair<I, J> derived(const Call& running, I first, I last, J values, const Equal&... equal) {
+    const std::size_t count = run_on_iterators<unique_by_key_fn>(running, first, last, values, equal...);
+    return {after(first, count), after(values, count)};
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write sl::unique_by_key(keys, values) or (keys, values, keys_out, "
+                                  "values_out), perhaps with a comparison after them");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `unique(x, same)` moves the first of each run of equal elements to the front, in one pass, and returns their
+/// count. `same` is `==` by default. `unique(x, out, same)` writes them to `out` instead.
+inline constexpr detail::algorithm<detail::unique_fn> unique{};
+
+/// `unique_by_key(keys, values, same)` and `(keys, values, keys_out, values_out, same)` keep each such key's value too.
+inline constexpr detail::algorithm<detail::unique_by_key_fn> unique_by_key{};
+
+} // namespace SLUICE_NAMESPACE
