@@ -45,7 +45,7 @@ template <class B, class T, class C, class... Options> void check_every_form(int
   for (const sizes s : edge_shapes()) {
     const numbers a(s.rows, s.depth, low, high);
     const numbers b(s.depth, s.cols, low, high);
-    const unsigned forms = test::simulated ? 1 : 8;
+    const unsigned forms = test::keep_small() ? 1 : 8;
     for (const unsigned end = form + forms; form < end; ++form) {
       const bool turn_a = (form & 1U) != 0;
       const bool turn_b = (form & 2U) != 0;

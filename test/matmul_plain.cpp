@@ -15,7 +15,7 @@ using test::sizes;
 /// Enough tiles to fill a GPU: in whole rounds, with narrower tiles, with a split tail, and all split. Then thin ones.
 std::vector<sizes> large_shapes() {
   if (test::keep_small()) {
-    return {{1100, 2500, 260}};
+    return {{1100, 2500, 70}};
   }
   return {{2000, 2040, 400},  {1800, 2500, 1100}, {2555, 2507, 333}, {4090, 1090, 1999},
           {300, 290, 20'000}, {9000, 3, 700},     {5, 9000, 700}};

@@ -133,8 +133,8 @@ struct matmul_fn : definition {
   template <class Call, sized_device_range A, sized_device_range B, sized_device_range C, class... Options>
     requires matmul_options<Options...> && (matrix_range<A> || matrix_range<B>)
   static void run(const Call& running, A& a, B& b, C& c, const Options&... options) {
-    const auto left = as_factor<side::left>(as_view(a));
-    const auto right = as_factor<side::right>(as_view(b));
+    const auto left = as_factor<factor_side::left>(as_view(a));
+    const auto right = as_factor<factor_side::right>(as_view(b));
     const auto out = as_destination(c);
     const auto recipe = recipe_for<element_t<A>, element_t<B>>(options...);
     const shape extent = product_shape(name, left, right, recipe.batches);
@@ -145,8 +145,8 @@ struct matmul_fn : definition {
   template <class Call, sized_device_range A, sized_device_range B, class... Options>
     requires matmul_options<Options...> && (matrix_range<A> || matrix_range<B>)
   static auto run(const Call& running, A& a, B& b, const Options&... options) {
-    const auto left = as_factor<side::left>(as_view(a));
-    const auto right = as_factor<side::right>(as_view(b));
+    const auto left = as_factor<factor_side::left>(as_view(a));
+    const auto right = as_factor<factor_side::right>(as_view(b));
     auto recipe = recipe_for<element_t<A>, element_t<B>>(options...);
     if constexpr (times_given<option_kind::scale, Options...> > 0) {
       recipe.scaling.beta = {}; // A new result counts as zeros.

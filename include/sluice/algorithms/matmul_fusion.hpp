@@ -57,7 +57,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class Call, holds_product In, class Out>
 void write_elements(const Call& running, const In& in, const Out& out) {
   const auto whole = path_to_product<In>::product(in);
-  const auto multiply_with = [&]<class Epilogue>(Epilogue f) {
+  const auto multiply_with = [&]<class Epilogue>(const Epilogue& f) {
     using recipe = matmul_recipe<std::remove_cvref_t<decltype(whole.algebra())>, absent, Epilogue>;
     multiply_into(running, whole.left(), whole.right(), recipe{whole.algebra(), {}, f, 1}, in.extent(), out);
   };

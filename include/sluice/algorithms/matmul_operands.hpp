@@ -30,13 +30,13 @@ template <class V>
 concept stored_view = requires(const V& view) { memory_of(view); };
 
 /// A vector is a row on the left of a product, and a column on the right.
-enum class side : std::uint8_t { left, right };
+enum class factor_side : std::uint8_t { left, right };
 
-template <side Side, lazy_view V> auto as_factor(V view) {
+template <factor_side Side, lazy_view V> auto as_factor(V view) {
   if constexpr (grid_view<V>) {
     return view;
-  } else if constexpr (Side == side::right) {
-    return transposed(as_factor<side::left>(std::move(view)));
+  } else if constexpr (Side == factor_side::right) {
+    return transposed(as_factor<factor_side::left>(std::move(view)));
   } else {
     const shape row{1, view.extent()};
     return reshape(std::move(view), row);
@@ -93,7 +93,7 @@ template <class Call, grid_view V> auto rows_in_memory(const Call& running, cons
   return result{rows, std::move(storage)};
 }
 
-template <side Side, class Call, grid_view V>
+template <factor_side Side, class Call, grid_view V>
 held_operand<typename V::value_type> hold_operand(const Call& running, const V& view, index_t batches,
                                                   const region& written) {
   constexpr bool turned = V::traits.column_major;
@@ -105,17 +105,17 @@ held_operand<typename V::value_type> hold_operand(const Call& running, const V& 
     }
   }();
   const shape each = shape_in_batch(running.name(), view, batches);
-  const layout order = (Side == side::left) != turned ? layout::along_depth : layout::across_lines;
-  return {{rows.data(), static_cast<index_t>(rows.pitch()), Side == side::left ? each.rows : each.cols,
-           Side == side::left ? each.cols : each.rows, order},
+  const layout order = (Side == factor_side::left) != turned ? layout::along_depth : layout::across_lines;
+  return {{rows.data(), static_cast<index_t>(rows.pitch()), Side == factor_side::left ? each.rows : each.cols,
+           Side == factor_side::left ? each.cols : each.rows, order},
           std::move(storage)};
 }
 
 /// Calls `use(product)` with two views as stored operands that lie clear of `written`.
 template <class Call, grid_view A, grid_view B, class Use>
 auto with_product(const Call& running, const A& a, const B& b, index_t batches, const region& written, Use use) {
-  const auto left = hold_operand<side::left>(running, a, batches, written);
-  const auto right = hold_operand<side::right>(running, b, batches, written);
+  const auto left = hold_operand<factor_side::left>(running, a, batches, written);
+  const auto right = hold_operand<factor_side::right>(running, b, batches, written);
   return use(product<typename A::value_type, typename B::value_type>{left, right, batches});
 }
 

@@ -129,8 +129,10 @@ SLUICE_DEVICE auto inner_product(const Algebra& algebra, index_t depth, ReadA a,
   using FactorB = typename Algebra::template factor<decltype(b(0))>;
   constexpr index_t run = 256;
   Acc total = algebra.zero();
+  SLUICE_DO_NOT_UNROLL
   for (index_t first = 0; first < depth; first += run) {
     Acc part = algebra.zero();
+    SLUICE_DO_NOT_UNROLL
     for (index_t k = first; k < depth && k < first + run; ++k) {
       part = algebra.add_product(part, static_cast<FactorA>(a(k)), static_cast<FactorB>(b(k)));
     }

@@ -15,7 +15,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 #if SLUICE_COMPILES_FOR_GPU
 
 template <class A, class B, class Algebra>
-SLUICE_DEVICE auto element_of(const product<A, B>& p, const Algebra& algebra, index_t matrix, cell at) {
+SLUICE_DEVICE auto sum_at(const product<A, B>& p, const Algebra& algebra, index_t matrix, cell at) {
   return inner_product(
       algebra, p.depth(), [&](index_t k) { return *p.a.address(matrix, at.row, k); },
       [&](index_t k) { return *p.b.address(matrix, at.col, k); });
@@ -31,7 +31,7 @@ template <class A, class B, class Algebra, class Output> struct product_task {
   SLUICE_DEVICE void operator()(index_t task) const {
     const cell at = cols.split(task);
     const cell stacked = rows.split(at.row);
-    replace(output.c(at.row, at.col), output.finish(at, element_of(p, algebra, stacked.row, {stacked.col, at.col})));
+    replace(output.c(at.row, at.col), output.finish(at, sum_at(p, algebra, stacked.row, {stacked.col, at.col})));
   }
 };
 
@@ -46,9 +46,10 @@ template <class A, class B, class Algebra, class Fold> struct product_fold_task 
   SLUICE_DEVICE void operator()(index_t task) const {
     const cell run_and_row = rows.split(task);
     cell at{run_and_row.col, runs.start(run_and_row.row)};
-    auto total = fold.lift(at, element_of(p, algebra, 0, at));
+    auto total = fold.lift(at, sum_at(p, algebra, 0, at));
+    SLUICE_DO_NOT_UNROLL
     while (++at.col < runs.start(run_and_row.row + 1)) {
-      replace(total, fold.reducer(total, fold.lift(at, element_of(p, algebra, 0, at))));
+      replace(total, fold.reducer(total, fold.lift(at, sum_at(p, algebra, 0, at))));
     }
     replace(states[task], total);
   }

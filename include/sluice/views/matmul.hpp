@@ -124,8 +124,8 @@ struct matmul_view_fn : view_definition {
     requires matmul_options<Options...> && (matrix_range<A> || matrix_range<B>) &&
              ((kind_of<Options> == option_kind::precision || kind_of<Options> == option_kind::semiring) && ...)
   static auto view(A&& a, B&& b, const Options&... options) {
-    auto left = as_factor<side::left>(as_view(std::forward<A>(a)));
-    auto right = as_factor<side::right>(as_view(std::forward<B>(b)));
+    auto left = as_factor<factor_side::left>(as_view(std::forward<A>(a)));
+    auto right = as_factor<factor_side::right>(as_view(std::forward<B>(b)));
     const shape extent = product_shape(name, left, right, 1);
     return product_view(std::move(left), std::move(right), algebra_for<element_t<A>, element_t<B>>(options...), extent);
   }
