@@ -31,5 +31,6 @@
 #include <sluice/algorithms/transform.hpp>
 #include <sluice/algorithms/transform_reduce.hpp>
 #include <sluice/algorithms/unique.hpp>
+#include <sluice/matmul.hpp>
 #include <sluice/memory.hpp>
 #include <sluice/views.hpp>
