@@ -9,6 +9,7 @@
 #include <thrust/execution_policy.h>
 
 #include <cmath>
+#include <random>
 
 namespace bench {
 
@@ -34,6 +35,18 @@ template <class T> struct random_at {
 
 template <class T> sl::device_vector<T> random_vector(std::size_t size, std::uint64_t seed = 1) {
   return sl::views::iota(size) | sl::transform(random_at<T>{seed}) | sl::to<sl::device_vector>();
+}
+
+/// Segments of some elements, each longer than n with a chance of n to the power of `-exponent`.
+inline std::vector<int> power_law_offsets(double exponent, std::size_t elements) {
+  std::mt19937 engine(1);
+  std::vector<int> ends{0};
+  while (ends.back() < static_cast<int>(elements)) {
+    const double length = std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / exponent);
+    ends.push_back(
+        static_cast<int>(std::min<double>(ends.back() + std::min(length, 1e7), static_cast<double>(elements))));
+  }
+  return ends;
 }
 
 /// Rows of `cols` floats that start `stride` apart.

@@ -50,10 +50,11 @@ double microseconds_for(const std::function<void()>& run) {
 }
 
 /// The contenders take turns, so that a drift in the GPU's clock falls on all alike.
-std::vector<double> median_times(const std::vector<contender>& contenders) {
+std::vector<double> median_times(const std::vector<contender>& contenders, const std::function<void()>& restore) {
   std::vector<std::vector<double>> times(contenders.size());
   for (int round = -warm_ups; round < repeats; ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c) {
+      microseconds_for(restore);
       const double time = microseconds_for(contenders[c].run);
       if (round >= 0) {
         times[c].push_back(time);
@@ -123,13 +124,14 @@ double compare(const comparison& work) {
   std::vector<contender> contenders{{"sluice", work.sluice}};
   contenders.insert(contenders.end(), work.peers.begin(), work.peers.end());
   for (const contender& each : contenders) {
+    work.restore();
     microseconds_for(each.run);
   }
   if (!work.check()) {
     throw std::runtime_error("wrong result: " + work.work);
   }
 
-  const std::vector<double> times = median_times(contenders);
+  const std::vector<double> times = median_times(contenders, work.restore);
   const double ratio = times[1] / times[0];
   std::printf("%-44s %9.1f %6.2fx ", work.work.c_str(), times[0], ratio);
   std::ostringstream json;

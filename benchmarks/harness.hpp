@@ -23,6 +23,9 @@ struct comparison {
 
   /// Whether the results are right. It is asked after each contender has run once, and before any is timed.
   std::function<bool()> check;
+
+  /// Puts back what a run has changed. It is not timed.
+  std::function<void()> restore = [] {};
 };
 
 /// Times one comparison, prints its row and returns the ratio. A wrong result ends the program.

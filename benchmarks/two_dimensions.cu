@@ -6,8 +6,6 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
 
-#include <random>
-
 namespace bench {
 namespace {
 
@@ -95,17 +93,6 @@ void segment_sums(const sl::device_vector<float>& x, const std::string& lengths,
            [&] { return agree(ours.data(), theirs.data(), segments); }});
 }
 
-/// Segments of `x`, each longer than n with a chance of n to the power of `-exponent`.
-std::vector<int> power_law_offsets(double exponent) {
-  std::mt19937 engine(1);
-  std::vector<int> ends{0};
-  while (ends.back() < static_cast<int>(elements)) {
-    const double length = std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / exponent);
-    ends.push_back(static_cast<int>(std::min<double>(ends.back() + std::min(length, 1e7), elements)));
-  }
-  return ends;
-}
-
 void pitched_work(const sl::device_vector<float>& x, std::size_t cols) {
   const std::size_t stride = (cols + 127) / 128 * 128; // As cudaMallocPitch pads.
   const std::size_t rows = elements / stride;
@@ -137,8 +124,8 @@ const suite rows("rows", [] {
 
 const suite segments("segments", [] {
   const auto x = random_vector<float>(elements);
-  segment_sums(x, "power law 0.8", power_law_offsets(0.8));
-  segment_sums(x, "power law 1", power_law_offsets(1));
+  segment_sums(x, "power law 0.8", power_law_offsets(0.8, elements));
+  segment_sums(x, "power law 1", power_law_offsets(1, elements));
   std::vector<int> ends((1 << 20) + 1);
   std::ranges::generate(ends, [next = -256]() mutable { return next += 256; });
   segment_sums(x, "a million even", ends);

@@ -1,5 +1,5 @@
 # The same suites run three ways: docs/testing.md says what each proves.
-set(suites memory views map reduce compact interop scan rows segments vocabulary compat matmul)
+set(suites memory views map reduce compact interop scan rows segments vocabulary compat masks bins matmul)
 
 find_path(BOOST_TEST_DIR boost/test/included/unit_test.hpp REQUIRED)
 find_path(RANGE_V3_DIR range/v3/view/filter.hpp REQUIRED)

@@ -1,6 +1,7 @@
 // Containers, spans and copies. A plain C++ compiler can build a file that includes only this header.
 #pragma once
 
+#include <sluice/memory/bit_mask.hpp>
 #include <sluice/memory/copy.hpp>
 #include <sluice/memory/device_matrix.hpp>
 #include <sluice/memory/device_vector.hpp>

@@ -11,10 +11,13 @@
 #include <sluice/views/gather_rows.hpp>
 #include <sluice/views/indices.hpp>
 #include <sluice/views/iota.hpp>
+#include <sluice/views/random.hpp>
 #include <sluice/views/repeat.hpp>
 #include <sluice/views/reverse.hpp>
+#include <sluice/views/select.hpp>
 #include <sluice/views/stride.hpp>
 #include <sluice/views/take.hpp>
+#include <sluice/views/tee.hpp>
 #include <sluice/views/transform.hpp>
 #include <sluice/views/transform_indexed.hpp>
 #include <sluice/views/transpose.hpp>

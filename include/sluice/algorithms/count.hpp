@@ -13,6 +13,15 @@ struct count_fn : reduction_definition<count_fn> {
     return count_if_fn::plan(std::move(view), equals<decltype(plain(value))>{value});
   }
 
+  using reduction_definition::evaluate;
+  template <class Call, class Word, class Reducer>
+  static std::size_t
+  evaluate(const Call& running,
+           const reduction_plan<transform_view<bits_view<Word>, truth_of<equals<bool>>>, Reducer>& plan) {
+    const auto ones = static_cast<std::size_t>(count_set_bits(running, plan.view.base().memory()));
+    return plan.view.function().predicate.value ? ones : plan.view.size() - ones;
+  }
+
   template <class Call, class I, class T> static auto iterate(const Call& running, I first, I last, const T& value) {
     return count_if_fn::iterate(running, first, last, equals<decltype(plain(value))>{value});
   }

@@ -78,6 +78,9 @@ template <class Call, class From, class To> std::size_t store_view(const Call& r
     return 0; // as_destination has said what is wrong.
   } else if constexpr (filtered_range<From>) {
     return static_cast<std::size_t>(store_survivors(running, flat(in), flat(out)));
+  } else if constexpr (grid_view<decltype(in)> && warp_destination<view_t<To&>>) {
+    const auto row_by_row = flat(in);
+    return store_view(running, row_by_row, out);
   } else {
     check_fits(running.name(), in.extent(), out.extent());
     return static_cast<std::size_t>(write_guarding_input(running, in, out, in.extent(), [&](const auto& destination) {

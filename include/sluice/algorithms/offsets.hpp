@@ -40,13 +40,17 @@ segment_offsets<View> checked_offsets(const Call& running, const View& offsets, 
   return {offsets, offsets.extent() - 1};
 }
 
+template <class Call, class Offsets>
+void find_landmarks(const Call& running, const Offsets& offsets, span<index_t> to) {
+  write_elements(running, generate_view(segment_landmarks<Offsets>{offsets}, extent_of(to)), memory_view(to));
+}
+
 /// Returns `use(view)`, with a view of `describe(segment_place)` for each of `elements` elements.
 template <class Call, class Offsets, class Describe, class Use>
 auto with_places(const Call& running, const Offsets& offsets, index_t elements, Describe describe, Use use) {
   using places = places_view<Offsets, Describe>;
-  const index_t count = places::landmarks_for(elements);
-  const auto landmarks = buffer<index_t>::scratch(running, count);
-  write_elements(running, generate_view(segment_landmarks<Offsets>{offsets}, count), memory_view(landmarks.view()));
+  const auto landmarks = buffer<index_t>::scratch(running, places::landmarks_for(elements));
+  find_landmarks(running, offsets, landmarks.view());
   return use(places(offsets, landmarks.data(), elements, std::move(describe)));
 }
 

@@ -3,6 +3,7 @@
 
 #include <sluice/algorithms/reduction.hpp>
 #include <sluice/core/accumulator.hpp>
+#include <sluice/views/bit_words.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -69,12 +70,23 @@ Acc fold_on_host(I first, I last, Acc total, Op op, F f = {}) {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
+template <class Call> std::int64_t count_set_bits(const Call& running, const_bit_span bits) {
+  const transform_view ones(within_mask(bits.words(), bits.size()), count_ones{});
+  return reduce_to_value(running, plan_reduction(ones, fold_reducer<std::int64_t, addition>{}));
+}
+
 struct sum_fn : reduction_definition<sum_fn> {
   static constexpr const char* name = "sum";
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class V> static auto plan(V view) {
     return plan_reduction(std::move(view), fold_reducer<sum_t<element_t<V>>, addition>{});
+  }
+
+  using reduction_definition::evaluate;
+  template <class Call, class Word, class Reducer>
+  static auto evaluate(const Call& running, const reduction_plan<bits_view<Word>, Reducer>& plan) {
+    return count_set_bits(running, plan.view.memory());
   }
 
   template <class I> static auto on_host(I first, I last) {
@@ -132,7 +144,7 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::reduce_fn> reduce{};
 
 /// `sum(x)` adds the elements: signed integers and bool as `int64_t`, unsigned ones as `uint64_t`, half and
-/// bfloat16 as `float`, and anything else as it is.
+/// bfloat16 as `float`, and anything else as it is. A bit mask is counted by popcount.
 inline constexpr detail::algorithm<detail::sum_fn> sum{};
 
 } // namespace SLUICE_NAMESPACE

@@ -102,7 +102,7 @@ struct reduce_by_key_fn : thrust_forms<reduce_by_key_fn, two_input_definition> {
                                return reduce_runs(running, key_view, value_view, equal,
                                                   scan_reducer<element_t<Values>, element_t<ValuesOut>>(op), to);
                              });
-    check_fits(name, runs, out.extent());
+    check_fits(running.name(), runs, out.extent());
     return static_cast<std::size_t>(runs);
   }
 

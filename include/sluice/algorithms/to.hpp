@@ -74,6 +74,13 @@ template <class Wanted> struct to_fn : definition {
       Container result(running, cells.rows(), cells.cols());
       store_view(running, cells, result);
       return result;
+    } else if constexpr (std::same_as<Container, bit_mask> && filtered_range<From>) {
+      const auto flags = make_vector<bool>(running, from);
+      return then_wait(running, [&] { return run(running, flags); });
+    } else if constexpr (std::same_as<Container, bit_mask>) {
+      bit_mask result(running, from.size());
+      store_view(running, from, result);
+      return result;
     } else if constexpr (std::same_as<Container, std::vector<element_t<From>>>) {
       return to_host_fn::run(running, from);
     } else {
@@ -110,7 +117,7 @@ namespace SLUICE_NAMESPACE {
 
 using detail::operator|;
 
-/// `view | to<Container>()` stores a view in a new `device_vector`, `device_matrix` or `std::vector`.
+/// `view | to<Container>()` stores a view in a new `device_vector`, `device_matrix`, `bit_mask` or `std::vector`.
 /// Name the element type too, as in `to<device_vector<double>>()`, to convert.
 template <template <class...> class Container>
 [[nodiscard]] detail::algorithm<detail::to_fn<detail::deduced<Container>>> to(detail::no_arguments /*none*/ = {}) {

@@ -20,6 +20,10 @@ concept thrust_container = requires(R& range) {
   range.size();
 };
 
+/// A `bit_mask` or a `bit_span`.
+template <class R>
+concept bit_range = requires { typename std::remove_cvref_t<R>::is_bit_range; };
+
 /// Values that kernels can hold in registers and move as bytes.
 template <class T>
 concept plain_value = std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;

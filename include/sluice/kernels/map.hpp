@@ -31,7 +31,11 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
     SLUICE_UNROLL
     for (int p = 0; p < Tuning::packs; ++p) {
       const auto [at, count] = places[p];
-      if (count > 0) {
+      if constexpr (warp_destination<Out>) {
+        const index_t start = (first - lane_index() + (p * Tuning::threads)) * pack_size;
+        out.store_by_warp(start, evaluate_pack<typename Out::value_type, pack_size>(in, fetched[p], count),
+                          share_of(in.extent() - start, warp_size * pack_size));
+      } else if (count > 0) {
         out.store(at, evaluate_pack<typename Out::value_type, pack_size>(in, fetched[p], count), count);
       }
     }
@@ -42,7 +46,9 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
 template <class Tuning = map_tuning, class In, class Out> void run_map(by_kernels by, const In& in, const Out& out) {
   using kernel = map_kernel<In, Out, Tuning>;
   region written;
-  out.touches([&](const region& touched) { written = touched; });
+  if constexpr (!warp_destination<Out>) {
+    out.touches([&](const region& touched) { written = touched; });
+  }
   const typename kernel::walk_type walk(in.extent(), in.rows_adjoin() && out.rows_adjoin(), written);
   const index_t blocks = ceil_div(walk.packs(), Tuning::threads * Tuning::packs);
   launch(by.running, count_of(in.extent()), blocks, kernel{{}, in, out, walk});

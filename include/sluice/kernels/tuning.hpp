@@ -53,6 +53,23 @@ struct staged_tuning {
   static constexpr int most_bytes = 70 * 1024; // A row of 16,384 floats, three to a multiprocessor.
 };
 
+/// One block fills a multiprocessor, so that all its warps share the bins.
+struct reduce_by_index_tuning {
+  static constexpr int threads = 1024;
+  static constexpr int resident_blocks = 1;
+  static constexpr int packs = 4;
+  static constexpr int most_bytes = 160 * 1024; // A copy of 1,000 floats for each lane, and room left for loads.
+  static constexpr int most_copies = 256;       // Then four threads share each.
+  static constexpr int most_per_warp =
+      1 << 18; // So that a block's counts fit in 32 bits, and its float sums are exact.
+};
+
+struct top_k_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 4;
+  static constexpr int packs = 4;
+};
+
 struct long_rows_tuning : reduce_tuning {
   static constexpr int batches = 8; // A warp's piece is 16 KiB: a second pass over the pieces costs nothing.
 };

@@ -8,9 +8,9 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// A device range that is plain memory, not a lazy view.
+/// A device range that is plain memory: not a lazy view, and not bits.
 template <class R>
-concept stored_range = device_range<R> && requires(R& range) { range.data(); };
+concept stored_range = device_range<R> && !bit_range<R> && requires(R& range) { range.data(); };
 
 template <class R, class T>
 concept contiguous_host_range_of = host_range<R> && std::ranges::contiguous_range<R> && std::ranges::sized_range<R> &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/core/algorithm.hpp>
+#include <sluice/views/bits.hpp>
 #include <sluice/views/foreign.hpp>
 #include <sluice/views/iterator.hpp>
 
@@ -54,19 +55,22 @@ struct owning_map : order_keeping_map {
   template <class Base> static bool rows_adjoin(const Base& base) { return base.rows_adjoin(); }
 };
 
-/// Spans and pitched views are their own `view()`; containers are not.
+template <stored_range R> auto leaf_of(R& range) { return memory_view(borrow(range)); }
+template <bit_range R> auto leaf_of(R& range) { return bits_view(range.view()); }
+
+/// Spans and pitched views are their leaf's memory; containers are not.
 template <class R>
-concept container = stored_range<R> && !std::same_as<std::remove_cvref_t<R>, decltype(borrow(std::declval<R&>()))>;
+concept container = !std::same_as<std::remove_cvref_t<R>, decltype(leaf_of(std::declval<R&>()).memory())>;
 
 template <device_range R> auto as_view(R&& range) {
   if constexpr (lazy_view<R>) {
     return std::forward<R>(range);
   } else if constexpr (std::is_lvalue_reference_v<R> || !container<R>) {
-    return memory_view(borrow(range));
+    return leaf_of(range);
   } else {
     std::remove_cv_t<R> owned = std::forward<R>(range);
-    auto memory = memory_view(borrow(owned));
-    return remap_view(memory, owning_map{{}, shared_owner(std::move(owned))}, memory.extent());
+    auto leaf = leaf_of(owned);
+    return remap_view(leaf, owning_map{{}, shared_owner(std::move(owned))}, leaf.extent());
   }
 }
 

@@ -14,6 +14,11 @@
 //   element(at)                  A reference to one element.
 //   store<N>(at, pack, count)    Writes adjacent elements.
 //
+// A flat destination that `stores_by_warp` is much faster through
+//
+//   store_by_warp<N>(first, pack, count)   Every lane calls it, with its pack of the warp's `count` elements.
+//                                          They start at `first`, a multiple of 32.
+//
 // A kernel fetches several packs before it evaluates one. As a single step, loads would queue behind
 // the branches in users' code. Packs are grouped by index, never by address, so that no float result
 // depends on alignment.
@@ -51,6 +56,9 @@ concept lazy_view = requires { std::remove_cvref_t<V>::traits.pack_size; };
 
 template <class V>
 concept grid_view = lazy_view<V> && std::same_as<typename std::remove_cvref_t<V>::extent_type, shape>;
+
+template <class V>
+concept warp_destination = V::stores_by_warp;
 
 template <class Extent> using position_in = std::conditional_t<std::same_as<Extent, shape>, cell, index_t>;
 

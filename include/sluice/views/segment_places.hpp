@@ -63,7 +63,9 @@ public:
     for (int k = 0; k < N; ++k) {
       if (k < count) {
         if (i + k >= last) {
-          passed = offsets_.passed(i + k, passed, most);
+          // Past the end of a segment, the next is the likeliest.
+          const bool in_next = k > 0 && (passed == offsets_.count || offsets_[passed + 1] > i + k);
+          passed = in_next ? passed + 1 : offsets_.passed(i + k, passed, most);
           first = passed > 0 ? offsets_[passed - 1] : 0;
           last = passed <= offsets_.count ? offsets_[passed] : INT64_MAX;
         }

@@ -49,6 +49,8 @@ public:
   using reference = cuda::std::tuple<typename Bases::reference...>;
   static constexpr view_traits traits = zipped_traits<Bases...>();
 
+  static constexpr bool stores_by_warp = (warp_destination<Bases> || ...);
+
   explicit zip_view(Extent extent, Bases... bases)
       : zip_view::view_base(extent), zip_part<I, Bases>{std::move(bases)}... {}
 
@@ -71,20 +73,35 @@ public:
   }
 
   template <int N> SLUICE_DEVICE void store(position at, const pack<value_type, N>& values, int count) const {
-    (store_member<I>(zip_part<I, Bases>::view, at, values, count), ...);
+    (zip_part<I, Bases>::view.store(at, members<I>(values, count), count), ...);
   }
 
+#if SLUICE_HAS_KERNELS
+  template <int N> SLUICE_DEVICE void store_by_warp(index_t first, const pack<value_type, N>& values, int count) const {
+    const int mine = share_of(count - (lane_index() * N), N);
+    const auto store_part = [&]<class Base>(const Base& base, const auto& part) {
+      if constexpr (warp_destination<Base>) {
+        base.store_by_warp(first, part, count);
+      } else if (mine > 0) {
+        base.store(first + (lane_index() * N), part, mine);
+      }
+    };
+    (store_part(zip_part<I, Bases>::view, members<I>(values, mine)), ...);
+  }
+#endif
+
 private:
-  template <std::size_t Member, class Base, int N>
-  SLUICE_DEVICE static void store_member(const Base& base, position at, const pack<value_type, N>& values, int count) {
-    pack<typename Base::value_type, N> members;
+  template <std::size_t Member, int N>
+  SLUICE_DEVICE static pack<cuda::std::tuple_element_t<Member, value_type>, N>
+  members(const pack<value_type, N>& values, int count) {
+    pack<cuda::std::tuple_element_t<Member, value_type>, N> each;
     SLUICE_UNROLL
     for (int k = 0; k < N; ++k) {
       if (k < count) {
-        members.set(k, cuda::std::get<Member>(values[k]));
+        each.set(k, cuda::std::get<Member>(values[k]));
       }
     }
-    base.store(at, members, count);
+    return each;
   }
 };
 

@@ -34,9 +34,18 @@ inline int popcount(unsigned bits) { return std::popcount(bits); }
 // One CPU thread runs every fiber, so each access is atomic already. Others may run around it.
 inline void fence() { simulation::yield(false); }
 
-inline unsigned atomic_add(unsigned* counter, unsigned amount) {
+inline void block_fence() { simulation::yield(false); }
+
+template <class T> T atomic_add(T* sum, std::type_identity_t<T> amount) {
   simulation::yield(false);
-  return std::exchange(*counter, *counter + amount);
+  return std::exchange(*sum, *sum + amount);
+}
+
+template <class T> T atomic_exchange(T* word, std::type_identity_t<T> to) { return std::exchange(*word, to); }
+
+template <class T> T atomic_compare_exchange(T* word, T expected, T to) {
+  simulation::yield(false);
+  return *word == expected ? std::exchange(*word, to) : *word;
 }
 
 inline void atomic_or(unsigned* word, unsigned bits) { *word |= bits; }

@@ -38,6 +38,14 @@ struct staged_tuning : two_warps {
   static constexpr int most_bytes = 6 * 1024;
 };
 
+struct reduce_by_index_tuning : two_warps {
+  static constexpr int most_bytes = 12 * 1024;
+  static constexpr int most_copies = 64;
+  static constexpr int most_per_warp = 1024;
+};
+
+struct top_k_tuning : two_warps {};
+
 struct long_rows_tuning : two_warps {
   static constexpr int batches = 2;
 };

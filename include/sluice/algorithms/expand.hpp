@@ -1,0 +1,68 @@
+// Makes `views::expand`, which has to add up its counts to know its size.
+#pragma once
+
+#include <sluice/algorithms/scan.hpp>
+#include <sluice/views/expand.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// Adds counts, and gives -1 from the first that is negative, or too many, on.
+struct add_valid_counts {
+  SLUICE_DEVICE index_t operator()(index_t a, index_t b) const { return (a | b) < 0 || a > INT64_MAX - b ? -1 : a + b; }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct expand_fn : view_definition {
+  static constexpr const char* name = "expand";
+  static constexpr bool binds_a_range = true;
+  template <class Counts = void, class... F> static constexpr bool takes = index_range<Counts> && one_function<F...>;
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <class Arg> static auto hold(Arg&& arg) { return two_input_definition::hold(std::forward<Arg>(arg)); }
+
+  template <device_range R, index_range Counts, std::invocable<const element_t<R>&, index_t> F>
+  static auto view(R&& range, Counts&& given_counts, F f) {
+    auto base = as_flat_view(std::forward<R>(range));
+    const auto counts = as_flat_view(given_counts);
+    check_same_extent(name, base.extent(), counts.extent());
+    using result = expand_view<decltype(base), F>;
+
+    return run_to_completion(name, no_policy{}, [&](const auto& running) {
+      device_vector<index_t> ends(running, counts.size() + 1);
+      running.set_bytes(ends.data(), 0, sizeof(index_t));
+      if (!counts.empty()) {
+        scan_into<scan_kind::inclusive>(running, counts, fold_reducer<index_t, add_valid_counts, false>{},
+                                        memory_view(ends.subspan(1)));
+      }
+      const index_t size = download(running, ends.data() + counts.size());
+      if (size < 0) {
+        bad_shape(name, "among the ", counts.size(), " counts one is negative, or their sum is too large");
+      }
+      const segment_offsets<memory_view<span<index_t>>> offsets{memory_view(ends.view()), counts.extent()};
+      device_vector<index_t> landmarks(running, static_cast<std::size_t>(result::places_type::landmarks_for(size)));
+      find_landmarks(running, offsets, landmarks.view());
+      const typename result::places_type places(offsets, landmarks.data(), size, {});
+      return result(std::move(base), std::move(f), places, shared_owner(std::move(ends)),
+                    shared_owner(std::move(landmarks)));
+    });
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>,
+                  "sluice: write x | sl::views::expand(counts, f), with a device range of integers and f(element, k)");
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `x | expand(counts, f)` yields `f(x[i], 0)` up to `f(x[i], counts[i] - 1)` for each i in turn, with even work
+/// however skewed the counts are. The results are lazy, but the counts are read at once, on the default stream, into 8
+/// bytes each. Throws `shape_error` if one is negative.
+inline constexpr detail::algorithm<detail::expand_fn> expand{};
+
+} // namespace SLUICE_NAMESPACE::views

@@ -1,0 +1,132 @@
+// Values combined into the bins that their keys name.
+#pragma once
+
+#include <sluice/algorithms/reduce.hpp>
+#include <sluice/algorithms/to.hpp>
+#include <sluice/fallback/reduce_by_index.hpp>
+#include <sluice/views/broadcast.hpp>
+
+#if SLUICE_HAS_KERNELS
+#include <sluice/kernels/reduce_by_index.hpp>
+#endif
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// From a pair, or a key and a value.
+template <class T> struct make_keyed {
+  template <std::integral Key, class Value> SLUICE_DEVICE keyed<Key, T> operator()(Key key, const Value& value) const {
+    return {key, convert<T>(value)};
+  }
+};
+
+/// For an element of a row of values, the bin is an element of a row of the destination.
+template <class T> struct make_keyed_cell {
+  shape bins;
+
+  /// A key that is out of range is kept as far beyond the last bin as it is beyond the last row.
+  template <std::integral Key, class Value>
+  SLUICE_DEVICE keyed<index_t, T> operator()(Key key, index_t col, const Value& value) const {
+    const auto row = static_cast<index_t>(key);
+    if (row < 0 || row >= bins.rows) {
+      return {row < 0 ? row : static_cast<index_t>(static_cast<std::uint64_t>(row - bins.rows) + count_of(bins)),
+              convert<T>(value)};
+    }
+    return {(row * bins.cols) + col, convert<T>(value)};
+  }
+};
+
+template <class R>
+concept keyed_pairs = device_range<R> && is_tuple<element_t<R>> && cuda::std::tuple_size_v<element_t<R>> == 2 &&
+                      std::integral<cuda::std::tuple_element_t<0, element_t<R>>>;
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// `in` is flat and yields `keyed` values. Returns a key that was out of range, if there was any.
+template <class Call, class In, class Out, class Op>
+optional<index_t> combine_by_key(const Call& running, const In& in, const Out& out, const Op& op) {
+  if (in.extent() == 0) {
+    return nullopt;
+  }
+  auto* stray = ::new (running.borrow_workspace().result) stray_key{};
+  const auto by = choose_back_end<In::traits.blocked, Out::traits.blocked>(running);
+  run_reduce_by_index(by, in, out, op, stray);
+  running.wait();
+  return stray->found ? optional<index_t>(stray->key) : nullopt;
+}
+
+inline void refuse_stray_key(const char* who, optional<index_t> stray, index_t bins) {
+  if (stray) {
+    bad_shape(who, "the key ", *stray, " is out of range: there are ", bins, " bins");
+  }
+}
+
+template <class In, class Out> void refuse_overlap(const char* who, const In& in, const Out& out) {
+  if (overlap_of(in, out) != overlap::none) {
+    bad_shape(who, "the destination overlaps the input");
+  }
+}
+
+struct reduce_by_index_fn : two_input_definition {
+  static constexpr const char* name = "reduce_by_index";
+  template <class... Args> static constexpr bool binds = range_and_function<Args...>;
+
+  template <class Call, keyed_pairs Pairs, device_range Out, operator_on<element_t<Out>> Op = addition>
+  static void run(const Call& running, Pairs& pairs, Out& destination, const Op& op = {}) {
+    const auto out = flat(as_destination(destination));
+    const transform_view in(flat(as_view(pairs)), make_keyed<element_t<Out>>{});
+    refuse_overlap(name, in, out);
+    refuse_stray_key(name, combine_by_key(running, in, out, op), out.extent());
+  }
+
+  template <class Call, index_range Keys, device_range Values, device_range Out,
+            operator_on<element_t<Out>> Op = addition>
+  static void run(const Call& running, Keys& keys, Values& values, Out& out, const Op& op = {}) {
+    if constexpr (filtered_range<Keys> || filtered_range<Values>) {
+      const auto stored_keys = evaluate_to_vector(running, keys);
+      const auto stored_values = evaluate_to_vector(running, values);
+      then_wait(running, [&] { run(running, stored_keys, stored_values, out, op); });
+    } else if constexpr (matrix_range<Values> && matrix_range<Out> && !matrix_range<Keys>) {
+      combine_rows(running, as_view(keys), as_view(values), as_destination(out), op);
+    } else {
+      const auto pairs = zip_views(name, as_view(keys), as_view(values));
+      run(running, pairs, out, op);
+    }
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>,
+                  "sluice: write sl::reduce_by_index(keys, values, out, op) or pairs | sl::reduce_by_index(out, op), "
+                  "with integer keys and an op that takes two of out's elements");
+  }
+
+private:
+  template <class Call, class Keys, class Values, class Out, class Op>
+  static void combine_rows(const Call& running, const Keys& keys, const Values& values, const Out& out, const Op& op) {
+    const shape extent = values.extent();
+    if (keys.extent() != extent.rows || out.extent().cols != extent.cols) {
+      bad_shape(name, keys.extent(), " keys, values of ", extent, " and a destination of ", out.extent(),
+                " do not fit together");
+    }
+    const auto cells =
+        zip_views(name, remap_view(keys, same_in_every_col{}, extent), generate_view(col_number{}, extent), values);
+    const auto in = flat(transform_view(cells, make_keyed_cell<element_t<Out>>{out.extent()}));
+    refuse_overlap(name, in, out);
+    const index_t surplus = count_of(out.extent()) - out.extent().rows;
+    const optional<index_t> stray = combine_by_key(running, in, flat(out), op);
+    refuse_stray_key(name, stray && *stray >= 0 ? *stray - surplus : stray, out.extent().rows);
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `reduce_by_index(keys, values, out, op)` does `out[key] = op(out[key], value)` for each pair, in one pass and in any
+/// order, so `op` (by default +) must be commutative too. Values are first converted to `out`'s type. If they and
+/// `out` are matrices, a key combines a whole row. `pairs | reduce_by_index(out, op)` fuses with a filter before it.
+/// A key out of range throws `shape_error`, after the other values have been combined.
+inline constexpr detail::algorithm<detail::reduce_by_index_fn> reduce_by_index{};
+
+} // namespace SLUICE_NAMESPACE

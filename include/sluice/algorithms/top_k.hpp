@@ -1,0 +1,197 @@
+// The k greatest elements, and where they are.
+#pragma once
+
+#include <sluice/algorithms/radix_select.hpp>
+#include <sluice/fallback/select_rows.hpp>
+#include <sluice/fallback/sort.hpp>
+#include <sluice/views/iota.hpp>
+
+#if SLUICE_HAS_KERNELS
+#include <sluice/kernels/select_rows.hpp>
+#endif
+
+namespace SLUICE_NAMESPACE::detail {
+
+struct with_index {
+  template <class T> SLUICE_DEVICE indexed<T> operator()(index_t index, const T& value) const { return {index, value}; }
+};
+
+/// One element from each run of `step`, at a place that follows no pattern that the data may have.
+template <class In> struct sample_of {
+  using value_type = indexed<typename In::value_type>;
+  static constexpr bool searches = true;
+  static constexpr index_t step = 512;
+  In in;
+
+  SLUICE_DEVICE value_type operator()(index_t i) const {
+    const index_t at = (i * step) + static_cast<index_t>((static_cast<std::uint64_t>(i) * 0x9E3779B97F4A7C15U) >> 55U);
+    return {at, read(in, at)};
+  }
+};
+
+/// Whether an element comes no later than a given one in the result's order.
+template <class T> struct not_after {
+  radix_key_t<T> key;
+  index_t index;
+
+  SLUICE_DEVICE bool operator()(index_t position, const T& value) const {
+    return radix_key(value) > key || (radix_key(value) == key && position <= index);
+  }
+};
+
+/// Finds the element that comes last in that order.
+template <class T> struct last_in_order {
+  using state = not_after<T>;
+  using result = state;
+
+  [[nodiscard]] SLUICE_DEVICE static state lift(const indexed<T>& element, index_t /*position*/) {
+    return {radix_key(element.value), element.index};
+  }
+  SLUICE_DEVICE state operator()(state a, state b) const {
+    return b.key < a.key || (b.key == a.key && b.index > a.index) ? b : a;
+  }
+  [[nodiscard]] SLUICE_DEVICE static result finish(state last, index_t /*origin*/) { return last; }
+  [[nodiscard]] SLUICE_FN static result empty() { return {}; }
+};
+
+template <class T> struct in_row {
+  index_t row;
+  indexed<T> element;
+};
+
+template <class T> struct tag_with_row {
+  divider by_k;
+  SLUICE_DEVICE in_row<T> operator()(index_t i, const indexed<T>& element) const {
+    return {by_k.split(i).row, element};
+  }
+};
+
+struct untagged {
+  template <class T> SLUICE_DEVICE indexed<T> operator()(const in_row<T>& tagged) const { return tagged.element; }
+};
+
+struct by_row_then_greatest {
+  template <class T> SLUICE_DEVICE bool operator()(const in_row<T>& a, const in_row<T>& b) const {
+    return a.row != b.row ? a.row < b.row : radix_key(a.element.value) > radix_key(b.element.value);
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// Writes the `out.size()` greatest elements of a flat view to `out`. Equal ones keep their order.
+//
+// The k-th greatest of a sample is no greater than the k-th of all. So one compaction leaves a few candidates,
+// among which are all that are wanted, and only those and the sample are selected from.
+template <class Call, class In, class T> void select_greatest(const Call& running, const In& in, span<indexed<T>> out) {
+  constexpr index_t step = sample_of<In>::step;
+  const index_t size = in.extent();
+  const index_t k = extent_of(out);
+  const auto numbered = views::zip(views::iota(size), in);
+  const index_t room = 2 * step * (k + 16); // Twice as many candidates as are likely.
+  if (size / 8 > room) {
+    const auto sample = buffer<indexed<T>>::scratch(running, size / step);
+    write_elements(running, generate_view(sample_of<In>{in}, size / step), memory_view(sample.view()));
+    radix_select(running, memory_view(sample.view()), out);
+    const auto last = reduce_to_value(running, plan_reduction(memory_view(out), last_in_order<T>{}));
+
+    const auto candidates = buffer<indexed<T>>::scratch(running, room);
+    auto* count = static_cast<index_t*>(running.borrow_workspace().result);
+    run_compact(choose_back_end<In::traits.blocked>(running), transform_view(filter_view(numbered, last), with_index{}),
+                memory_view(candidates.view()), false, count);
+    running.wait();
+    if (*count <= room) {
+      radix_select(running, memory_view(candidates.view().subspan(0, static_cast<std::size_t>(*count))), out);
+      return;
+    }
+  }
+  radix_select(running, transform_view(numbered, with_index{}), out);
+}
+
+struct top_k_fn : definition {
+  static constexpr const char* name = "top_k";
+  static constexpr bool lifts = true;
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && counts<Args...>;
+
+  template <class Call, device_range In>
+    requires has_radix_key<element_t<In>>
+  static auto run(const Call& running, In& in, std::integral auto k) {
+    return of_all(running, flat(as_view(in)), destination_of(), k);
+  }
+
+  template <class Call, device_range In, device_range Out>
+    requires has_radix_key<element_t<In>>
+  static std::size_t run(const Call& running, In& in, Out& out, std::integral auto k) {
+    return of_all(running, flat(as_view(in)), destination_of(out), k);
+  }
+
+  template <class Call, class V, class Destination>
+  static auto each_row(const Call& running, const V& given, const Destination& to, std::integral auto most) {
+    using T = element_t<V>;
+    const auto view = as_sized_view(given);
+    const index_t k = at_most(name, most, view.extent().cols);
+    return sorted<T>(running, to, shape{view.extent().rows, k}, k, [&](span<indexed<T>> found) {
+      if (view.extent().cols <= std::min<index_t>(INT32_MAX, view.extent().rows << 14U)) {
+        run_select_rows(choose_back_end<V::traits.blocked>(running), view, k, found.data());
+        return;
+      }
+      for (index_t row = 0; row < view.extent().rows; ++row) { // Too few rows for a warp each.
+        select_greatest(running, slice(flat(view), row * view.extent().cols, view.extent().cols),
+                        found.subspan(static_cast<std::size_t>(row * k), static_cast<std::size_t>(k)));
+      }
+    });
+  }
+
+  template <class... Args> static void each_segment(const Args&... /*args*/) {
+    static_assert(never<Args...>,
+                  "sluice: top_k is lifted by per_row and per_col; for segments, use per_segment's sort");
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(
+        never<Args...>,
+        "sluice: write sl::top_k(x, k), with elements that are numbers; to compare by a key, transform x first");
+  }
+
+private:
+  template <class Call, class V, class Destination>
+  static auto of_all(const Call& running, const V& view, const Destination& to, std::integral auto most) {
+    using T = element_t<V>;
+    if constexpr (V::traits.filtered) {
+      const auto survivors = evaluate_to_vector(running, view);
+      return then_wait(running, [&] { return of_all(running, as_view(survivors), to, most); });
+    } else {
+      const index_t k = at_most(name, most, view.extent());
+      return sorted<T>(running, to, k, k, [&](span<indexed<T>> found) { select_greatest(running, view, found); });
+    }
+  }
+
+  /// Calls `select(span)`, and delivers each `k` of what it found in order.
+  template <class T, class Call, class Destination, class Extent, class Select>
+  static auto sorted(const Call& running, const Destination& to, Extent extent, index_t k, Select select) {
+    return deliver<indexed<T>>(running, never_in_place<>(), to, extent, [&](const auto& out) {
+      const auto found = buffer<indexed<T>>::scratch(running, count_of(extent));
+      select(found.view());
+      const auto tagged = buffer<in_row<T>>::scratch(running, count_of(extent));
+      const memory_view each(tagged.view());
+      write_elements(running,
+                     transform_view(views::zip(views::iota(found.size()), found.view()), tag_with_row<T>{divider(k)}),
+                     each);
+      run_sort(running, tagged.view(), by_row_then_greatest{});
+      write_elements(running, addressed_like(transform_view(each, untagged{}), extent), out);
+    });
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `top_k(x, k)` gives a vector of the k greatest numbers as `indexed`, or of all if there are fewer: NaNs first, then
+/// from the greatest down, and equal ones by index. It selects by radix, and sorts only the k. A large input is
+/// usually read once, and at worst once for each 11 bits of an element and three times more. A filtered input is
+/// stored first. Under `per_row` it gives a matrix with k columns.
+inline constexpr detail::algorithm<detail::top_k_fn> top_k{};
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,110 @@
+// Random numbers that depend on a seed and their position alone.
+#pragma once
+
+#include <sluice/core/philox.hpp>
+#include <sluice/views/all.hpp>
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// A distribution makes `count` values from one block of four words.
+template <class T> struct uniform {
+  using bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  static constexpr int count = 16 / sizeof(bits);
+
+  SLUICE_DEVICE static pack<T, count> draw(const words<4>& block) {
+    const auto each = from_bytes<pack<bits, count>>(block);
+    pack<T, count> values;
+    SLUICE_UNROLL
+    for (int k = 0; k < count; ++k) {
+      if constexpr (std::floating_point<T>) {
+        constexpr int digits = std::numeric_limits<T>::digits;
+        values.set(k, static_cast<T>(each[k] >> ((8 * sizeof(bits)) - digits)) / static_cast<T>(bits{1} << digits));
+      } else {
+        values.set(k, static_cast<T>(std::same_as<T, bool> ? each[k] & 1U : each[k]));
+      }
+    }
+    return values;
+  }
+};
+
+/// Box and Muller's transform of each two uniform values.
+template <class T> struct normal {
+  static constexpr int count = uniform<T>::count;
+
+  SLUICE_DEVICE static pack<T, count> draw(const words<4>& block) {
+    const pack<T, count> u = uniform<T>::draw(block);
+    pack<T, count> values;
+    SLUICE_UNROLL
+    for (int k = 0; k < count; k += 2) {
+      const T radius = std::sqrt(-2 * std::log(1 - u[k]));
+      const T angle = 2 * std::numbers::pi_v<T> * u[k + 1];
+      values.set(k, radius * std::cos(angle));
+      values.set(k + 1, radius * std::sin(angle));
+    }
+    return values;
+  }
+};
+
+template <class T, class Distribution>
+class [[nodiscard]] random_view : public view_base<random_view<T, Distribution>, index_t> {
+  static constexpr int per_block = Distribution::count;
+
+public:
+  using value_type = T;
+  using reference = T;
+  static constexpr view_traits traits{.pack_size = 4};
+
+  random_view(std::uint64_t seed, index_t size) : random_view::view_base(size), seed_(seed) {}
+
+  template <class Visit> void touches(Visit&& /*visit*/) const {}
+
+  template <int N> [[nodiscard]] SLUICE_DEVICE pack<T, N> fetch(index_t i, int /*count*/) const {
+    pack<T, N> values;
+    pack<T, per_block> block;
+    SLUICE_UNROLL
+    for (int k = 0; k < N; ++k) {
+      const auto position = static_cast<std::uint64_t>(i + k);
+      if (k == 0 || position % per_block == 0) {
+        block = Distribution::draw(philox(seed_, position / per_block));
+      }
+      T chosen = block[0];
+      SLUICE_UNROLL
+      for (unsigned j = 1; j < per_block; ++j) { // An index that is not a constant would put the block in memory.
+        chosen = position % per_block == j ? T(block[static_cast<int>(j)]) : chosen;
+      }
+      values.set(k, chosen);
+    }
+    return values;
+  }
+  [[nodiscard]] SLUICE_DEVICE T evaluate(T value) const { return value; }
+
+private:
+  std::uint64_t seed_;
+};
+
+template <class T, class Distribution> struct random_fn {
+  template <std::integral Count> [[nodiscard]] auto operator()(std::uint64_t seed, Count n) const {
+    return random_view<T, Distribution>(seed, checked_length("random", n));
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `random<T>(seed, n)` yields n uniform values from Philox4x32-10: floats in [0, 1), and integers over their whole
+/// range. Element i depends on the seed and i alone, and is the same on the GPU and the CPU.
+template <class T>
+  requires std::is_arithmetic_v<T> && (sizeof(T) <= 8)
+inline constexpr detail::random_fn<T, detail::uniform<T>> random{};
+
+/// The same for the standard normal distribution. The GPU and the CPU may round its values differently.
+template <std::floating_point T>
+  requires(sizeof(T) <= 8)
+inline constexpr detail::random_fn<T, detail::normal<T>> random_normal{};
+
+} // namespace SLUICE_NAMESPACE::views

@@ -1,0 +1,30 @@
+// The elements whose flag is set.
+#pragma once
+
+#include <sluice/core/functions.hpp>
+#include <sluice/views/stencil.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+struct select_fn : indexing_definition {
+  static constexpr const char* name = "select";
+
+  template <device_range R, index_range Flags> static auto view(R&& range, Flags&& flags) {
+    return stencilled(name, std::forward<R>(range), std::forward<Flags>(flags), as_is{});
+  }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>,
+                  "sluice: write x | sl::views::select(flags), with a bit mask or a device range of bools or integers");
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `x | select(flags)` yields the elements whose flag is true, in order. It is a `filtered_range`.
+/// Throws `shape_error` unless there is a flag for each element.
+inline constexpr detail::algorithm<detail::select_fn> select{};
+
+} // namespace SLUICE_NAMESPACE::views

@@ -1,0 +1,78 @@
+// Elements stored as they pass.
+#pragma once
+
+#include <sluice/views/generate.hpp>
+#include <sluice/views/overlap.hpp>
+#include <sluice/views/zip.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class Base, class Out>
+class [[nodiscard]] tee_view : public view_base<tee_view<Base, Out>, typename Base::extent_type> {
+  using position = position_in<typename Base::extent_type>;
+
+public:
+  using value_type = typename Base::value_type;
+  using reference = value_type;
+  static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
+                                      .column_major = Base::traits.column_major,
+                                      .blocked = first_of(Base::traits.blocked, Out::traits.blocked)};
+
+  tee_view(Base base, Out out) : tee_view::view_base(base.extent()), base_(std::move(base)), out_(std::move(out)) {}
+
+  [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin() && out_.rows_adjoin(); }
+  template <class Visit> void touches(Visit&& visit) const {
+    base_.touches(visit);
+    out_.touches(visit);
+  }
+
+  template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
+    return zipped_packs<fetched_from<Base, N>, pack<position, N>>{
+        {base_.template fetch<N>(at, count), positions_from<N>(at)}};
+  }
+
+  template <class Raw> SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
+    const value_type element = base_.evaluate(cuda::std::get<0>(raw));
+    assign(out_.element(cuda::std::get<1>(raw)), element);
+    return element;
+  }
+
+private:
+  Base base_;
+  Out out_;
+};
+
+struct tee_fn : view_definition {
+  static constexpr const char* name = "tee";
+  static constexpr bool binds_a_range = true;
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (device_range<Args> && ...);
+
+  template <class Out> static auto hold(Out&& out) { return as_destination(std::forward<Out>(out)); }
+
+  template <device_range R, device_range Out> static auto view(R&& range, Out&& destination) {
+    auto base = as_sized_view(std::forward<R>(range));
+    auto out = as_destination(std::forward<Out>(destination));
+    check_fits(name, base.extent(), out.extent());
+    if (overlap_of(base, slice(flat(out), 0, count_of(base.extent()))) == overlap::other) {
+      bad_shape(name, "the destination overlaps the input, and is not exactly the input");
+    }
+    auto same_positions = addressed_like(std::move(out), base.extent());
+    return tee_view(std::move(base), std::move(same_positions));
+  }
+
+  template <grid_view V, class Out> static auto view_rows(V rows, const Out& out) { return view(std::move(rows), out); }
+
+  template <class... Args> static void misuse() {
+    static_assert(never<Args...>, "sluice: write x | sl::views::tee(out), with a device range to write to");
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_NAMESPACE::views {
+
+/// `x | tee(out)` yields `x`, and stores each element that is evaluated at its position in `out`. So a later `take`,
+/// or a search that stops early, leaves some unwritten. It goes before any filter.
+inline constexpr detail::algorithm<detail::tee_fn> tee{};
+
+} // namespace SLUICE_NAMESPACE::views
