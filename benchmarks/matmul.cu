@@ -55,14 +55,18 @@ template <class T> struct dense {
 struct squared_gap {
   double weight; ///< With 0, it gives the square of the second.
 
-  template <class X, class Y> SLUICE_FN double operator()(X x, Y y) const {
-    const double gap = (weight * static_cast<double>(x)) - static_cast<double>(y);
-    return gap * gap;
-  }
+  SLUICE_FN double operator()(double x, double y) const { return ((weight * x) - y) * ((weight * x) - y); }
 };
 
+/// Everything is compared in double, so that Thrust's reduction is compiled once.
+template <class T> dense<double> widened(const dense<T>& narrow) {
+  dense<double> wide(narrow.view.rows(), narrow.view.cols());
+  sl::copy(narrow.elements, wide.elements);
+  return wide;
+}
+
 /// |x - y| / |y|, through Thrust.
-template <class X, class Y> double relative_error(const dense<X>& x, const dense<Y>& y) {
+double relative_error(const dense<double>& x, const dense<double>& y) {
   const auto total = [&](squared_gap term) {
     return thrust::inner_product(thrust::device, x.view.data(), x.view.data() + x.view.size(), y.view.data(), 0.,
                                  cuda::std::plus<>{}, term);
@@ -95,7 +99,7 @@ template <class T, class C> double compare_product(const method& how, sizes s) {
   };
   return compare(
       {std::string(how.name) + ", " + s.name(), multiply, {cublas_call(gemm_for(s, how, a, b, theirs))}, [&] {
-         return relative_error(ours, theirs) <= how.tolerance;
+         return relative_error(widened(ours), widened(theirs)) <= how.tolerance;
        }});
 }
 
@@ -183,22 +187,21 @@ void print_errors(const char* name, spread kind, int side) {
   const sizes s = cube(side);
   dense<float> a(side, side, spread_at{kind, true, side});
   dense<float> b(side, side, spread_at{kind, false, side});
-  dense<double> wide_a(side, side);
-  dense<double> wide_b(side, side);
+  dense<double> wide_a = widened(a);
+  dense<double> wide_b = widened(b);
   dense<double> exact(side, side);
-  sl::copy(a.elements, wide_a.elements);
-  sl::copy(b.elements, wide_b.elements);
+
   cublas_call(gemm_for(s, doubles, wide_a, wide_b, exact)).run();
 
   dense<float> c(side, side);
   std::printf("%-13s %-15s", name, s.name().c_str());
   for (const method& how : {full, split, tf32}) {
     sl::matmul(a.view, b.view, c.view, how.precision);
-    std::printf("  %s %.2e", how.name, relative_error(c, exact));
+    std::printf("  %s %.2e", how.name, relative_error(widened(c), exact));
   }
   for (const method& how : {full, tf32}) {
     cublas_call(gemm_for(s, how, a, b, c)).run();
-    std::printf("  cuBLAS %s %.2e", how.name, relative_error(c, exact));
+    std::printf("  cuBLAS %s %.2e", how.name, relative_error(widened(c), exact));
   }
   std::printf("\n");
 }

@@ -263,7 +263,7 @@ BOOST_AUTO_TEST_CASE(the_default_precision_keeps_every_bit) {
 BOOST_AUTO_TEST_CASE(a_deep_product_repeats_bit_for_bit) {
   std::minstd_rand engine(1);
   std::normal_distribution<float> normal;
-  const float_problem deep({8, 9, test::scaled(100'000, 1000)}, [&](auto...) { return normal(engine); });
+  const float_problem deep({8, 9, test::keep_small() ? 1000U : 100'000U}, [&](auto...) { return normal(engine); });
   const std::vector<float> first = deep.product(sl::precision::full);
   for (int i = 0; i < 3; ++i) {
     BOOST_TEST(test::same(deep.product(sl::precision::full), first));
@@ -353,13 +353,13 @@ BOOST_AUTO_TEST_CASE(columns_are_reduced_with_the_factors_in_their_order) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_lazy_product_is_stored_or_read_like_any_view, B, back_ends) {
-  const sl::device_matrix<double> m{{1, 2}, {3, 4}};
-  sl::device_matrix<double> c = m;
+  const sl::device_matrix<std::int64_t> m{{1, 2}, {3, 4}};
+  sl::device_matrix<std::int64_t> c = m;
   views::matmul(m, m) | sl::into(B::policy, c);
-  BOOST_TEST(test::same(c, {7., 10., 15., 22.}));
+  BOOST_TEST(test::same(c, {7, 10, 15, 22}));
   views::zip(views::matmul(m, c), m) | sl::transform(std::minus<>{}) | sl::into(B::policy, c);
-  BOOST_TEST(test::same(c, {36., 52., 78., 114.}));
-  BOOST_TEST(test::same(views::matmul(m, m) | views::drop(1), {10., 15., 22.}));
+  BOOST_TEST(test::same(c, {36, 52, 78, 114}));
+  BOOST_TEST(test::same(views::matmul(m, m) | views::drop(1), {10, 15, 22}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

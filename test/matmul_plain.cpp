@@ -82,7 +82,8 @@ template <class T, class C = T> void check_large_shapes(sl::precision chosen = s
 
 BOOST_AUTO_TEST_SUITE(matmul_suite)
 
-BOOST_AUTO_TEST_CASE(large_products_of_floats_agree_with_the_fallback) {
+BOOST_AUTO_TEST_CASE(large_products_of_floats_agree_with_the_fallback,
+                     *boost::unit_test::precondition(test::at_full_size)) {
   for (const sl::precision chosen : {sl::precision::full, sl::precision::split, sl::precision::tf32}) {
     check_large_shapes<float>(chosen);
   }
