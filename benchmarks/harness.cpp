@@ -10,6 +10,7 @@
 #include <fstream>
 #include <iomanip>
 #include <map>
+#include <ranges>
 #include <set>
 #include <sstream>
 #include <stdexcept>
@@ -20,6 +21,7 @@ namespace {
 
 constexpr int warm_ups = 2;
 constexpr int repeats = 15;
+int wrong_results = 0;
 
 std::map<std::string, void (*)()>& suites() {
   static std::map<std::string, void (*)()> all;
@@ -123,12 +125,14 @@ void require(int cuda_status) {
 double compare(const comparison& work) {
   std::vector<contender> contenders{{"sluice", work.sluice}};
   contenders.insert(contenders.end(), work.peers.begin(), work.peers.end());
-  for (const contender& each : contenders) {
+  for (const contender& each : contenders | std::views::reverse) {
     work.restore();
     microseconds_for(each.run);
   }
   if (!work.check()) {
-    throw std::runtime_error("wrong result: " + work.work);
+    std::printf("%-44s WRONG RESULT\n", work.work.c_str());
+    ++wrong_results;
+    return NAN;
   }
 
   const std::vector<double> times = median_times(contenders, work.restore);
@@ -165,7 +169,7 @@ void summarise(const std::string& work, const std::vector<double>& ratios) {
 int main(int argc, char** argv) {
   try {
     bench::run_from_command_line({argv + 1, argv + argc});
-    return 0;
+    return bench::wrong_results == 0 ? 0 : 1;
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "benchmarks: %s\n", failure.what());
     return 1;

@@ -28,7 +28,7 @@ struct comparison {
   std::function<void()> restore = [] {};
 };
 
-/// Times one comparison, prints its row and returns the ratio. A wrong result ends the program.
+/// Times one comparison, prints its row and returns the ratio. A wrong result is not timed, and fails the program.
 double compare(const comparison& work);
 
 /// Prints and records the geometric mean of some ratios.

@@ -17,7 +17,7 @@ struct fetched_bits {
   int skipped = 0;
 
   SLUICE_DEVICE bool operator[](int k) const {
-    return (static_cast<std::uint32_t>(((std::uint64_t{high} << 32U) | low) >> skipped) & (1U << k)) != 0;
+    return (((low >> skipped) | ((high << 1U) << (31 - skipped))) & (1U << k)) != 0;
   }
   SLUICE_DEVICE void set(int k, bool bit) { low |= bit ? 1U << k : 0; }
 };

@@ -22,10 +22,12 @@ public:
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(index_t i, int count) const {
     cell at = locate(i);
-    if (N == 1 || within_row(at, count)) {
-      return base_.template fetch<N>(at, count);
+    if constexpr (N > 1) {
+      if (!within_row(at, count)) {
+        return fetch_each<N>(base_, count, [&](int /*k*/) { return step(at); });
+      }
     }
-    return fetch_each<N>(base_, count, [&](int /*k*/) { return step(at); });
+    return base_.template fetch<N>(at, count);
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE auto evaluate(const Raw& raw) const { return base_.evaluate(raw); }

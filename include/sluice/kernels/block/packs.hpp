@@ -80,6 +80,12 @@ public:
     }
   }
 
+  /// In a flat view, whether `count` packs from `first` on are all whole. Then `locate_whole` finds them.
+  [[nodiscard]] SLUICE_DEVICE bool are_whole(index_t first, int count) const {
+    return first * N >= lead_ && ((first + count) * N) - lead_ <= cols_;
+  }
+  [[nodiscard]] SLUICE_DEVICE pack_place<index_t> locate_whole(index_t p) const { return {(p * N) - lead_, N}; }
+
 private:
   index_t rows_ = 1;
   index_t cols_;
