@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <fstream>
@@ -51,13 +52,25 @@ double microseconds_for(const std::function<void()>& run) {
   return milliseconds * 1000.0;
 }
 
+double host_microseconds_for(const std::function<void()>& run, int calls) {
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < calls; ++i) {
+    run();
+  }
+  const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+  require(cudaDeviceSynchronize());
+  return taken.count() / calls;
+}
+
 /// The contenders take turns, so that a drift in the GPU's clock falls on all alike.
-std::vector<double> median_times(const std::vector<contender>& contenders, const std::function<void()>& restore) {
+std::vector<double> median_times(const std::vector<contender>& contenders, const comparison& work) {
   std::vector<std::vector<double>> times(contenders.size());
   for (int round = -warm_ups; round < repeats; ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c) {
-      microseconds_for(restore);
-      const double time = microseconds_for(contenders[c].run);
+      microseconds_for(work.restore);
+      const double time = work.calls_on_host_clock > 0
+                              ? host_microseconds_for(contenders[c].run, work.calls_on_host_clock)
+                              : microseconds_for(contenders[c].run);
       if (round >= 0) {
         times[c].push_back(time);
       }
@@ -135,7 +148,7 @@ double compare(const comparison& work) {
     return NAN;
   }
 
-  const std::vector<double> times = median_times(contenders, work.restore);
+  const std::vector<double> times = median_times(contenders, work);
   const double ratio = times[1] / times[0];
   std::printf("%-44s %9.1f %6.2fx ", work.work.c_str(), times[0], ratio);
   std::ostringstream json;

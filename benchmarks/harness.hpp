@@ -26,6 +26,9 @@ struct comparison {
 
   /// Puts back what a run has changed. It is not timed.
   std::function<void()> restore = [] {};
+
+  /// For short calls: takes the host's time until they return, as the mean of so many, in place of the device's.
+  int calls_on_host_clock = 0;
 };
 
 /// Times one comparison, prints its row and returns the ratio. A wrong result is not timed, and fails the program.

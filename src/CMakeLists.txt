@@ -13,14 +13,14 @@ function(sluice_add_library target name)
   sluice_warnings(${target})
 endfunction()
 
-sluice_add_library(sluice_host host host_runtime.cpp)
+sluice_add_library(sluice_host host host_runtime.cpp host_streams.cpp)
 target_compile_definitions(sluice_host PUBLIC
   SLUICE_HOST "$<$<COMPILE_LANGUAGE:CXX>:THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP>")
 target_compile_options(sluice_host INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>")
 target_link_libraries(sluice_host PUBLIC OpenMP::OpenMP_CXX)
 
 if(SLUICE_CUDA)
-  sluice_add_library(sluice sluice cuda_runtime.cpp device_pool.cpp)
+  sluice_add_library(sluice sluice cuda_runtime.cpp cuda_streams.cpp device_pool.cpp lanes.cpp persistence.cpp)
   target_compile_definitions(sluice PUBLIC SLUICE_CUDA)
   target_link_libraries(sluice PUBLIC CUDA::cudart_static)
 endif()

@@ -4,6 +4,7 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -20,6 +21,29 @@ void trace(const call& running, index_t size, const char* fallback_reason) {
   } else {
     std::fprintf(stderr, "sluice: %s n=%" PRId64 " thrust (%s)\n", running.name(), size, fallback_reason);
   }
+}
+
+void fault::throw_if_any() {
+  if (who == nullptr) {
+    return;
+  }
+  std::string text = what;
+  for (const index_t number : {value, limit}) {
+    text.replace(text.find("{}"), 2, std::to_string(number));
+  }
+  throw shape_error(message(std::exchange(who, nullptr), text));
+}
+
+void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_handle stream, const char* who) {
+  std::string cause = "it gave a null pointer";
+  try {
+    if (void* data = resource.allocate(resource.object, bytes, stream)) {
+      return data;
+    }
+  } catch (const std::exception& failure) {
+    cause = failure.what();
+  }
+  throw out_of_memory(message(who, "the memory resource cannot allocate ", bytes, " bytes: ", cause), bytes);
 }
 
 std::size_t byte_count(const char* who, std::size_t count, std::size_t size) {

@@ -1,6 +1,10 @@
-// The runtime of the CUDA build.
+// The calls of the CUDA build.
 #include "cuda_check.hpp"
-#include "device_pool.hpp"
+#include "lanes.hpp"
+#include "persistence.hpp"
+#include "refusals.hpp"
+
+#include <nvtx3/nvToolsExt.h>
 
 #include <climits>
 
@@ -8,35 +12,71 @@ namespace SLUICE_NAMESPACE {
 namespace detail {
 
 void release(const allocation& memory) noexcept {
-  if (memory.data == nullptr) {
+  if (memory.data == nullptr || (memory.owner && memory.lasting)) {
     return;
   }
-  // Failures are ignored: at exit, CUDA may be gone before a global container is.
-  int current = memory.device;
-  cudaGetDevice(&current);
-  if (current != memory.device) {
-    cudaSetDevice(memory.device);
-  }
-  cudaFreeAsync(memory.data, memory.stream);
-  if (current != memory.device) {
-    cudaSetDevice(current);
+  const on_device scope(memory.device);
+  try {
+    if (memory.owner) {
+      lanes::of(memory.device, "release").give_back(memory);
+    } else if (memory.lasting) {
+      lanes::of(memory.device, "release").retire(memory);
+    } else if (memory.resource.object == nullptr) {
+      cudaFreeAsync(memory.data, memory.stream);
+    } else {
+      if (!memory.resource.stream_ordered) {
+        cudaStreamSynchronize(memory.stream);
+      }
+      memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, memory.stream);
+    }
+  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): a destructor can only leave the memory unfreed
   }
 }
 
-call::call(const char* name, stream_handle stream) : name_(name), stream_(stream) {
+call::call(const char* name, const call_options& options) : name_(name), options_(options) {
   check(cudaGetDevice(&callers_device_), name_, "find a GPU");
   device_ = callers_device_;
-  if (stream_ != nullptr) {
-    check(cudaStreamGetDevice(stream_, &device_), name_, "use the stream");
+
+  // The default stream fails this, harmlessly, while a stream that waits for it is being captured.
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  unsigned long long capture_id = 0;
+  cudaGraph_t graph = nullptr;
+  const cudaError_t asked = cudaStreamGetCaptureInfo(stream(), &status, &capture_id, &graph);
+  captured_ = status == cudaStreamCaptureStatusActive;
+  if (asked == cudaErrorStreamCaptureImplicit || (captured_ && !options_.async)) {
+    cudaGetLastError();
+    throw waits_under_capture(name_);
   }
-  if (device_ != callers_device_) {
-    check(cudaSetDevice(device_), name_, "use the stream's GPU");
+  check(asked, name_, "use the stream");
+
+  // A capture elsewhere would forbid this thread to wait or to allocate.
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  callers_capture_mode_ = mode;
+  nvtxRangePushA(name_);
+  try {
+    if (stream() != nullptr && !captured_) { // Asking would end the capture, which is on the current device anyway.
+      check(cudaStreamGetDevice(stream(), &device_), name_, "use the stream");
+    }
+    if (device_ != callers_device_) {
+      check(cudaSetDevice(device_), name_, "use the stream's GPU");
+    }
+    if (options_.async) {
+      lane_ = &lanes::of(device_, name_).enter(stream(), captured_ ? graph : nullptr, capture_id, name_);
+    }
+  } catch (...) {
+    finish();
+    throw;
   }
 }
 
-call::~call() {   // NOLINT(*-exception-escape): a call that has a workspace has found its pool before
-  if (pending_) { // Only when an exception ends the call. Its work may still use the caller's memory.
-    cudaStreamSynchronize(stream_);
+call::~call() { finish(); }
+
+void call::finish() noexcept { // NOLINT(*-exception-escape): a call with a lane or a workspace has found its pool
+  if (lane_ != nullptr) {
+    lanes::of(device_, name_).leave(*lane_, std::move(end_), std::move(persistence_));
+  } else if (pending_) { // Only when an exception ends the call. Its work may still use the caller's memory.
+    cudaStreamSynchronize(stream());
   }
   if (workspace_ != nullptr) {
     device_pool::of(device_, name_).take_back(workspace_);
@@ -44,6 +84,9 @@ call::~call() {   // NOLINT(*-exception-escape): a call that has a workspace has
   if (device_ != callers_device_) {
     cudaSetDevice(callers_device_);
   }
+  nvtxRangePop();
+  auto mode = static_cast<cudaStreamCaptureMode>(callers_capture_mode_);
+  cudaThreadExchangeStreamCaptureMode(&mode);
 }
 
 int call::multiprocessors() const { return device_pool::of(device_, name_).multiprocessors(); }
@@ -52,28 +95,71 @@ allocation call::allocate(std::size_t bytes) const {
   if (bytes == 0) {
     return {};
   }
-  void* data = device_pool::of(device_, name_).allocate(bytes, stream_, name_);
+  allocation memory{nullptr, bytes, device_, stream(), options_.resource, false, lane_, nullptr};
+  lanes& all = lanes::of(device_, name_);
   pending_ = true;
-  return {data, device_, stream_};
+  if (options_.resource.object != nullptr) {
+    memory.data = allocate_from(options_.resource, bytes, stream(), name_);
+  } else if (captured_) {
+    memory = all.allocate_for_graph(*lane_, bytes, false, name_);
+  } else if (lane_ == nullptr ||
+             (memory.data = all.reuse(*lane_, bytes)) == nullptr) { // NOLINT(*-assignment-in-if-condition)
+    all.sweep();
+    memory.data = device_pool::of(device_, name_).allocate(bytes, stream(), name_);
+  }
+  return memory;
 }
 
 // Memory made on the default stream is freed there, after the user's own kernels. Any other stream
 // may be destroyed before the memory is.
 allocation call::allocate_lasting(std::size_t bytes) const {
+  if (captured_ && bytes != 0) {
+    return lanes::of(device_, name_).allocate_for_graph(*lane_, bytes, true, name_);
+  }
   allocation memory = allocate(bytes);
+  memory.lasting = true;
   if (memory.stream != nullptr) {
-    wait(); // The free, on another stream, must come after the allocation even if this call throws.
+    if (lane_ == nullptr) { // The free, on another stream, must come after the allocation even if this call throws.
+      cudaStreamSynchronize(stream());
+    }
     memory.stream = device_pool::of(device_, name_).idle_stream();
   }
   return memory;
 }
 
 const workspace& call::borrow_workspace() const {
+  if (lane_ != nullptr) {
+    return *lane_->space; // A kernel is done with it before the next on the stream starts.
+  }
   if (workspace_ == nullptr) {
-    workspace_ = device_pool::of(device_, name_).lend_workspace(stream_, name_);
-    pending_ = true;
+    workspace_ = device_pool::of(device_, name_).lend_workspace(name_);
   }
   return *workspace_;
+}
+
+void call::keep(std::shared_ptr<void> owned) const { lanes::of(device_, name_).keep(*lane_, std::move(owned)); }
+
+std::shared_ptr<marker> call::end() const {
+  if (lane_ != nullptr && !end_) {
+    end_ = std::make_shared<marker>(device_, lane_, name_);
+  }
+  return end_;
+}
+
+void call::launch(const void* entry, unsigned blocks, unsigned threads, std::size_t shared_bytes,
+                  void* argument) const {
+  cudaLaunchAttribute window{};
+  cudaLaunchConfig_t config{blocks, threads, shared_bytes, stream(), &window, 0};
+  if (options_.persisted_bytes != 0) {
+    if (!persistence_) {
+      persistence_ = persist(device_, options_.persisted, options_.persisted_bytes, name_);
+    }
+    window.id = cudaLaunchAttributeAccessPolicyWindow;
+    window.val.accessPolicyWindow = static_cast<persistence*>(persistence_.get())->window;
+    config.numAttrs = window.val.accessPolicyWindow.num_bytes == 0 ? 0 : 1;
+  }
+  // The launch's own status is checked, not cudaGetLastError(), which may hold someone else's old error.
+  queued(cudaLaunchKernelExC(&config, entry, &argument), "launch a kernel");
 }
 
 void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t row_bytes, std::size_t rows) const {
@@ -81,9 +167,9 @@ void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t ro
     return;
   }
   if (rows == 1 || (to.pitch == row_bytes && from.pitch == row_bytes)) {
-    queued(cudaMemcpyAsync(to.data, from.data, row_bytes * rows, cudaMemcpyDefault, stream_), "copy");
+    queued(cudaMemcpyAsync(to.data, from.data, row_bytes * rows, cudaMemcpyDefault, stream()), "copy");
   } else if (to.pitch <= INT_MAX && from.pitch <= INT_MAX) { // The limit on a 2D copy's pitch.
-    queued(cudaMemcpy2DAsync(to.data, to.pitch, from.data, from.pitch, row_bytes, rows, cudaMemcpyDefault, stream_),
+    queued(cudaMemcpy2DAsync(to.data, to.pitch, from.data, from.pitch, row_bytes, rows, cudaMemcpyDefault, stream()),
            "copy");
   } else {
     for (std::size_t row = 0; row < rows; ++row) {
@@ -95,7 +181,7 @@ void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t ro
 
 void call::set_bytes(void* to, unsigned char value, std::size_t bytes) const {
   if (bytes != 0) {
-    queued(cudaMemsetAsync(to, value, bytes, stream_), "fill memory");
+    queued(cudaMemsetAsync(to, value, bytes, stream()), "fill memory");
   }
 }
 
@@ -105,9 +191,15 @@ void call::queued(int status, const char* action) const {
 }
 
 void call::wait() const {
+  if (options_.async) {
+    throw waits_under_async(name_);
+  }
   if (pending_) {
     pending_ = false;
-    check(cudaStreamSynchronize(stream_), name_, "finish the work on its stream");
+    check(cudaStreamSynchronize(stream()), name_, "finish the work on its stream");
+  }
+  if (workspace_ != nullptr) {
+    workspace_->noted->throw_if_any();
   }
 }
 
@@ -120,6 +212,20 @@ std::string device_description() {
   detail::check(cudaGetDevice(&device), who, "find a GPU");
   detail::check(cudaGetDeviceProperties(&properties, device), who, "find a GPU");
   return std::string("GPU (") + properties.name + ")";
+}
+
+void release_memory() {
+  const detail::call running("release_memory", nullptr);
+  int device = 0;
+  cudaGetDevice(&device);
+  detail::lanes& all = detail::lanes::of(device, running.name());
+  for (int round = 0; round < 2; ++round) { // What a graph kept is retired by the first.
+    all.wait_for_all(running.name());
+    all.sweep();
+  }
+  running.queued(cudaSuccess, "");
+  running.wait();
+  detail::device_pool::of(device, running.name()).trim();
 }
 
 } // namespace SLUICE_NAMESPACE

@@ -2,9 +2,25 @@
 
 #include "cuda_check.hpp"
 
+#include <bit>
 #include <map>
 
 namespace SLUICE_NAMESPACE::detail {
+
+on_device::on_device(int device) noexcept : device_(device), callers_(device) {
+  cudaThreadExchangeStreamCaptureMode(&mode_);
+  cudaGetDevice(&callers_);
+  if (callers_ != device_) {
+    cudaSetDevice(device_);
+  }
+}
+
+on_device::~on_device() {
+  if (callers_ != device_) {
+    cudaSetDevice(callers_);
+  }
+  cudaThreadExchangeStreamCaptureMode(&mode_);
+}
 
 device_pool& device_pool::of(int device, const char* who) {
   static auto* const mutex = new std::mutex;
@@ -35,6 +51,7 @@ device_pool::device_pool(int device, const char* who) {
   check(cudaMemPoolSetAttribute(pool_, cudaMemPoolReuseAllowInternalDependencies, &allowed), who, action);
 
   check(cudaStreamCreateWithFlags(&idle_stream_, cudaStreamNonBlocking), who, action);
+  check(cudaStreamCreateWithFlags(&freeing_stream_, cudaStreamNonBlocking), who, action);
 }
 
 void* device_pool::allocate(std::size_t bytes, cudaStream_t stream, const char* who) const {
@@ -42,39 +59,70 @@ void* device_pool::allocate(std::size_t bytes, cudaStream_t stream, const char* 
   const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, pool_, stream);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    cudaMemPoolTrimTo(pool_, 0); // A failed request leaves the pool holding all that it could get.
+    trim(); // A failed request leaves the pool holding all that it could get.
     throw out_of_memory(message(who, "cannot allocate ", bytes, " bytes of GPU memory"), bytes);
   }
   check(status, who, "allocate GPU memory");
   return data;
 }
 
-workspace* device_pool::lend_workspace(cudaStream_t stream, const char* who) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (!idle_workspaces_.empty()) {
-      workspace* idle = idle_workspaces_.back();
-      idle_workspaces_.pop_back();
-      return idle;
-    }
-    idle_workspaces_.reserve(++workspace_count_); // So that taking one back cannot fail.
+void* device_pool::allocate_now(std::size_t bytes, const char* who) const {
+  void* data = allocate(bytes, idle_stream_, who);
+  check(cudaStreamSynchronize(idle_stream_), who, "allocate GPU memory");
+  return data;
+}
+
+void device_pool::trim() const {
+  cudaStreamSynchronize(idle_stream_); // A free counts only once the host has seen it happen.
+  cudaMemPoolTrimTo(pool_, 0);
+}
+
+template <class T> T device_pool::take_from(shelf<T>& from) {
+  const std::scoped_lock lock(mutex_);
+  if (from.idle.empty()) {
+    from.idle.reserve(std::bit_ceil(++from.made)); // So that taking one back cannot fail.
+    return nullptr;
   }
-  auto* on_device = static_cast<char*>(allocate(workspace::zeroed_bytes + workspace::partial_bytes, stream, who));
+  T idle = from.idle.back();
+  from.idle.pop_back();
+  return idle;
+}
+
+workspace* device_pool::lend_workspace(const char* who) {
+  if (workspace* idle = take_from(workspaces_)) {
+    return idle;
+  }
+  auto* on_gpu = static_cast<char*>(allocate(workspace::zeroed_bytes + workspace::partial_bytes, idle_stream_, who));
   void* on_host = nullptr;
-  cudaError_t status = cudaMemsetAsync(on_device, 0, workspace::zeroed_bytes, stream);
-  if (status == cudaSuccess) {
-    status = cudaHostAlloc(&on_host, workspace::result_bytes, cudaHostAllocMapped);
-  }
+  cudaError_t status = cudaMemsetAsync(on_gpu, 0, workspace::zeroed_bytes, idle_stream_);
+  status = status == cudaSuccess ? cudaStreamSynchronize(idle_stream_) : status;
+  status = status == cudaSuccess ? cudaHostAlloc(&on_host, workspace::result_bytes + sizeof(fault), cudaHostAllocMapped)
+                                 : status;
   if (status != cudaSuccess) {
-    cudaFreeAsync(on_device, stream);
+    cudaFreeAsync(on_gpu, idle_stream_);
     check(status, who, "set up a workspace");
   }
-  return new workspace{on_device, on_device + workspace::zeroed_bytes, on_host};
+  auto* noted = ::new (static_cast<char*>(on_host) + workspace::result_bytes) fault{};
+  return new workspace{on_gpu, on_gpu + workspace::zeroed_bytes, on_host, noted};
 }
 
 void device_pool::take_back(workspace* borrowed) noexcept {
+  *borrowed->noted = {};
   const std::scoped_lock lock(mutex_);
-  idle_workspaces_.push_back(borrowed);
+  workspaces_.idle.push_back(borrowed);
+}
+
+cudaEvent_t device_pool::lend_event(const char* who) {
+  cudaEvent_t event = take_from(events_);
+  if (event == nullptr) {
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), who, "make an event");
+  }
+  return event;
+}
+
+void device_pool::take_back(cudaEvent_t borrowed) noexcept {
+  const std::scoped_lock lock(mutex_);
+  events_.idle.push_back(borrowed);
 }
 
 } // namespace SLUICE_NAMESPACE::detail

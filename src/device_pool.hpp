@@ -1,4 +1,4 @@
-// The memory that sluice keeps for one GPU.
+// What sluice keeps for one GPU: memory, workspaces and events.
 #pragma once
 
 #include <sluice/core/call.hpp>
@@ -10,6 +10,21 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
+/// Makes a device the current one while it lives. It ignores failures: at exit, CUDA may be gone before a container is.
+/// It also lets the thread call CUDA freely while some other stream is being captured.
+class on_device {
+public:
+  explicit on_device(int device) noexcept;
+  on_device(const on_device&) = delete;
+  on_device& operator=(const on_device&) = delete;
+  ~on_device();
+
+private:
+  int device_;
+  int callers_;
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 class device_pool {
 public:
   /// The pool of the current device, whose number is `device`. Pools are never destroyed, because a
@@ -18,24 +33,45 @@ public:
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
-  /// A stream that never has work, on which a free waits for nothing and holds up nothing.
+  /// A stream that waits for nothing, so that work on it is done at once and holds up nothing.
   [[nodiscard]] cudaStream_t idle_stream() const { return idle_stream_; }
+
+  /// A stream that waits for others, and then gives memory back to a user's resource.
+  [[nodiscard]] cudaStream_t freeing_stream() const { return freeing_stream_; }
 
   [[nodiscard]] void* allocate(std::size_t bytes, cudaStream_t stream, const char* who) const;
 
-  [[nodiscard]] workspace* lend_workspace(cudaStream_t stream, const char* who);
+  /// Memory that any stream or graph may use at once.
+  [[nodiscard]] void* allocate_now(std::size_t bytes, const char* who) const;
+
+  void trim() const;
+
+  [[nodiscard]] workspace* lend_workspace(const char* who);
   void take_back(workspace* borrowed) noexcept;
 
+  [[nodiscard]] cudaEvent_t lend_event(const char* who);
+  void take_back(cudaEvent_t borrowed) noexcept;
+
 private:
+  /// What has been made and is not lent.
+  template <class T> struct shelf {
+    std::vector<T> idle;
+    std::size_t made = 0;
+  };
+
   device_pool(int device, const char* who);
+
+  /// An idle one, or else null and room on the shelf for one more.
+  template <class T> T take_from(shelf<T>& from);
 
   cudaMemPool_t pool_ = nullptr;
   cudaStream_t idle_stream_ = nullptr;
+  cudaStream_t freeing_stream_ = nullptr;
   int multiprocessors_ = 0;
 
   std::mutex mutex_;
-  std::vector<workspace*> idle_workspaces_;
-  std::size_t workspace_count_ = 0;
+  shelf<workspace*> workspaces_;
+  shelf<cudaEvent_t> events_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,9 +1,9 @@
-// The runtime of the host build: ordinary memory, and work that is done as soon as it is asked for.
-#include <sluice/core/call.hpp>
+// The calls of the host build: ordinary memory, and work that is done as soon as it is asked for.
+#include "host_lane.hpp"
+#include "refusals.hpp"
 
 #include <omp.h>
 
-#include <array>
 #include <cstring>
 #include <new>
 
@@ -11,68 +11,101 @@ namespace SLUICE_NAMESPACE {
 namespace detail {
 namespace {
 
-constexpr std::align_val_t alignment{256}; // As on the device.
-
-struct host_workspace : workspace {
-  host_workspace() : workspace{} {
-    zeroed = zeroed_storage.data();
-    partials = partial_storage.data();
-    result = result_storage.data();
-  }
-
-  alignas(256) std::array<std::byte, zeroed_bytes> zeroed_storage{};
-  alignas(256) std::array<std::byte, partial_bytes> partial_storage; // Unset, as on the device.
-  alignas(256) std::array<std::byte, result_bytes> result_storage;
-};
+constexpr std::align_val_t alignment{resource_ref::alignment}; // As on the device.
 
 } // namespace
 
-void release(const allocation& memory) noexcept { ::operator delete(memory.data, alignment); }
+void release(const allocation& memory) noexcept {
+  if (memory.data == nullptr || memory.owner != nullptr) {
+    return;
+  }
+  if (memory.resource.object != nullptr) {
+    memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, memory.stream);
+  } else {
+    ::operator delete(memory.data, alignment);
+  }
+}
 
-call::call(const char* name, stream_handle stream) : name_(name), stream_(stream) {}
-call::~call() { delete static_cast<host_workspace*>(workspace_); }
+call::call(const char* name, const call_options& options)
+    : name_(name), options_(options), lane_(lane::capturing(options.stream)) {
+  captured_ = lane_ != nullptr;
+  if (captured_ && !options_.async) {
+    throw waits_under_capture(name_);
+  }
+}
 
-// These are members because the CUDA runtime needs the call's stream and device for them.
-// NOLINTBEGIN(readability-convert-member-functions-to-static)
+call::~call() { finish(); }
 
-int call::multiprocessors() const { return omp_get_max_threads(); }
+void call::finish() noexcept {
+  if (workspace_ != nullptr && !captured_) {
+    if (options_.async) {
+      defer_fault(stream(), *workspace_->noted);
+    }
+    delete static_cast<host_workspace*>(workspace_);
+  }
+}
 
 allocation call::allocate(std::size_t bytes) const {
   if (bytes == 0) {
     return {};
   }
-  void* data = ::operator new(bytes, alignment, std::nothrow);
-  if (data == nullptr) {
+  allocation memory;
+  memory.bytes = bytes;
+  memory.stream = stream();
+  memory.resource = options_.resource;
+  memory.data = memory.resource.object != nullptr ? allocate_from(memory.resource, bytes, stream(), name_)
+                                                  : ::operator new(bytes, alignment, std::nothrow);
+  if (memory.data == nullptr) {
     throw out_of_memory(message(name_, "cannot allocate ", bytes, " bytes"), bytes);
   }
-  return {data};
+  if (captured_) {
+    memory.owner = std::shared_ptr<void>(memory.data, [alone = memory](void* /*data*/) { release(alone); });
+    keep(memory.owner);
+  }
+  return memory;
 }
 
 allocation call::allocate_lasting(std::size_t bytes) const { return allocate(bytes); }
 
 const workspace& call::borrow_workspace() const {
   if (workspace_ == nullptr) {
-    workspace_ = new host_workspace;
+    workspace_ = captured_ ? &lane_->space : new host_workspace;
   }
   return *workspace_;
 }
 
 void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t row_bytes, std::size_t rows) const {
-  for (std::size_t row = 0; row < rows && row_bytes != 0; ++row) {
-    std::memcpy(static_cast<char*>(to.data) + (row * to.pitch),
-                static_cast<const char*>(from.data) + (row * from.pitch), row_bytes);
-  }
+  perform([=] {
+    for (std::size_t row = 0; row < rows && row_bytes != 0; ++row) {
+      std::memcpy(static_cast<char*>(to.data) + (row * to.pitch),
+                  static_cast<const char*>(from.data) + (row * from.pitch), row_bytes);
+    }
+  });
 }
 
 void call::set_bytes(void* to, unsigned char value, std::size_t bytes) const {
   if (bytes != 0) {
-    std::memset(to, value, bytes);
+    perform([=] { std::memset(to, value, bytes); });
   }
 }
 
-void call::queued(int /*status*/, const char* /*action*/) const {}
-void call::wait() const {}
+void call::wait() const {
+  if (options_.async) {
+    throw waits_under_async(name_);
+  }
+  if (workspace_ != nullptr) {
+    workspace_->noted->throw_if_any();
+  }
+}
 
+void call::record(std::function<void()> work) const { lane_->work.push_back(std::move(work)); }
+void call::keep(std::shared_ptr<void> owned) const { lane_->kept.push_back(std::move(owned)); }
+std::shared_ptr<marker> call::end() const { return options_.async ? std::make_shared<marker>(stream()) : nullptr; }
+
+// These are members because the CUDA runtime needs the call's stream and device for them.
+// NOLINTBEGIN(readability-convert-member-functions-to-static)
+int call::multiprocessors() const { return omp_get_max_threads(); }
+void call::queued(int /*status*/, const char* /*action*/) const {}
 // NOLINTEND(readability-convert-member-functions-to-static)
 
 } // namespace detail
@@ -81,5 +114,7 @@ std::string device_description() {
   const int threads = omp_get_max_threads();
   return "CPU (" + std::to_string(threads) + (threads == 1 ? " thread)" : " threads)");
 }
+
+void release_memory() {}
 
 } // namespace SLUICE_NAMESPACE

@@ -1,5 +1,6 @@
 # The same suites run three ways: docs/testing.md says what each proves.
-set(suites memory views map reduce compact interop scan rows segments vocabulary compat masks bins matmul)
+# Those of a group are compiled as one file, because reading the headers takes longer than most suites do.
+set(groups "compat vocabulary" "streams masks bins" "reduce compact scan rows segments" "map views memory interop" matmul)
 
 find_path(BOOST_TEST_DIR boost/test/included/unit_test.hpp REQUIRED)
 find_path(RANGE_V3_DIR range/v3/view/filter.hpp REQUIRED)
@@ -12,7 +13,15 @@ target_compile_options(test_runner PRIVATE -O0)
 add_subdirectory(simulated)
 add_subdirectory(compiler)
 
-list(TRANSFORM suites APPEND .cu OUTPUT_VARIABLE sources)
+foreach(group IN LISTS groups)
+  string(REPLACE " " ";" members "${group}")
+  string(REPLACE " " "_" name "${group}")
+  string(REGEX REPLACE "([a-z]+) ?" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1.cu\"\n" text "${group}")
+  file(CONFIGURE OUTPUT ${name}.cu CONTENT "${text}")
+  list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
+  list(APPEND suites ${members})
+endforeach()
+
 foreach(build IN LISTS SLUICE_BUILDS simulated_build)
   sluice_add_program(test_${build} ${build} support/main.cpp ${sources})
   target_link_libraries(test_${build} PRIVATE test_runner)

@@ -73,8 +73,8 @@ BOOST_AUTO_TEST_CASE(bad_offsets_are_refused_before_anything_is_written) {
     BOOST_TEST(same(out, {7, 7, 7}));
   };
   refused({0, 3, 2, 4}, {"per_segment", "offset 2"});
-  refused({0, 1, 2, 5}, {"per_segment", "5", "4 elements"});
-  refused({-1, 1}, {"-1"});
+  refused({0, 1, 2, 5}, {"per_segment", "offset 3", "4 elements"});
+  refused({-1, 1}, {"offset 0"});
   refused({}, {"no offsets"});
   refused({0, 1, 2, 3, 4}, {"holds 3"});
   const sl::device_vector<int> offsets{0, 1, 1, 4};

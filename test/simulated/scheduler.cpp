@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <random>
 #include <span>
@@ -50,6 +51,7 @@ struct machine {
   std::minstd_rand random{seed()};
   std::vector<thread*> idle;
   std::vector<thread*> all;
+  std::mutex launching; ///< Host threads take turns.
   const grid* launched = nullptr;
   thread* running = nullptr;
   const char* failure = nullptr;
@@ -63,7 +65,7 @@ struct machine {
 };
 
 machine& gpu() {
-  thread_local auto* const instance = new machine;
+  static auto* const instance = new machine;
   return *instance;
 }
 
@@ -177,6 +179,7 @@ bool advance_block(block& owner) {
 } // namespace
 
 void run(const grid& launched) {
+  const std::scoped_lock lock(gpu().launching);
   gpu().launched = &launched;
   gpu().turns_without_progress = 0;
   std::vector<index_t> waiting(static_cast<std::size_t>(launched.blocks));

@@ -29,7 +29,7 @@ template <class Call, device_range R, class Use> auto with_adjacent_input(const 
     return use(span<const T>(view.memory()));
   } else {
     const auto stored = evaluate_to_vector(running, view);
-    return then_wait(running, [&] { return use(stored.view()); });
+    return then_settle(running, [&] { return use(stored.view()); });
   }
 }
 

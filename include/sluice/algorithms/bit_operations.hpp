@@ -16,7 +16,7 @@ void combine_bits(const Call& running, const_bit_span a, const_bit_span b, bit_s
 }
 
 template <class Op> bit_mask combined_bits(const char* name, const_bit_span a, const_bit_span b, Op op) {
-  return run_to_completion(name, no_policy{}, [&](const auto& running) {
+  return run_as_call(name, no_policy{}, [&](const auto& running) {
     bit_mask result(running, a.size());
     combine_bits(running, a, b, result, op);
     return result;
@@ -24,7 +24,7 @@ template <class Op> bit_mask combined_bits(const char* name, const_bit_span a, c
 }
 
 template <class Op> void combine_bits_in_place(const char* name, bit_span a, const_bit_span b, Op op) {
-  run_to_completion(name, no_policy{}, [&](const auto& running) { combine_bits(running, a, b, a, op); });
+  run_as_call(name, no_policy{}, [&](const auto& running) { combine_bits(running, a, b, a, op); });
 }
 
 struct not_first {

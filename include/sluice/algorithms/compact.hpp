@@ -10,7 +10,7 @@ struct compact_fn : filter_fn {
   static constexpr const char* name = "compact";
 
   template <class Call, device_range In, device_range Out, function_of<In> Keep>
-  static std::size_t run(const Call& running, In& in, Out& out, const Keep& keep) {
+  static auto run(const Call& running, In& in, Out& out, const Keep& keep) {
     const auto survivors = view(in, keep);
     return store_view(running, survivors, out);
   }

@@ -15,6 +15,7 @@ struct count_fn : reduction_definition<count_fn> {
 
   using reduction_definition::evaluate;
   template <class Call, class Word, class Reducer>
+    requires(!Call::is_async)
   static std::size_t
   evaluate(const Call& running,
            const reduction_plan<transform_view<bits_view<Word>, truth_of<equals<bool>>>, Reducer>& plan) {

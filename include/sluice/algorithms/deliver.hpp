@@ -73,10 +73,7 @@ template <class T, class Call, class In, lazy_view Out, class Extent, class Writ
 std::size_t deliver(const Call& running, const In& in, const Out& out, Extent extent, Write write) {
   check_fits(running.name(), extent, out.extent());
   if (count_of(extent) > 0) {
-    write_guarding_input(running, in, out, extent, [&](const auto& to) {
-      write(to);
-      return count_of(extent);
-    });
+    write_guarding_input(running, in, out, extent, write);
   }
   return static_cast<std::size_t>(count_of(extent));
 }

@@ -30,7 +30,7 @@ struct expand_fn : view_definition {
     check_same_extent(name, base.extent(), counts.extent());
     using result = expand_view<decltype(base), F>;
 
-    return run_to_completion(name, no_policy{}, [&](const auto& running) {
+    return run_as_call(name, no_policy{}, [&](const auto& running) {
       device_vector<index_t> ends(running, counts.size() + 1);
       running.set_bytes(ends.data(), 0, sizeof(index_t));
       if (!counts.empty()) {

@@ -70,7 +70,7 @@ struct histogram_fn : definition {
     const auto out = flat(as_destination(destination));
     refuse_overlap(name, ones, out);
     write_elements(running, everywhere(0, out.extent()), out);
-    refuse_stray_key(name, combine_by_key(running, ones, out, addition{}), out.extent());
+    combine_by_key(running, ones, out, addition{});
     return out.size();
   }
 

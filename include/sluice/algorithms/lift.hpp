@@ -40,7 +40,7 @@ auto run_lifted(const Call& running, const Groups& groups, const V& view, const 
     if constexpr (decltype(step.first)::lazy) {
       return finish();
     } else {
-      return then_wait(running, finish);
+      return then_settle(running, finish);
     }
   } else {
     using A = typename Step::definition_type;

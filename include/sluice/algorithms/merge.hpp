@@ -13,6 +13,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// `A::most(a, b)` is the most elements that inputs of those lengths can give.
 template <class A> struct merging_definition : thrust_forms<A, two_input_definition> {
+  static constexpr bool keeps_all = false;
   template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
   template <class Call, device_range X, device_range Y, operator_on<element_t<X>> Less = default_order>
@@ -58,16 +59,27 @@ private:
 
   template <class Call, class T, class U, class V, class Less>
   static std::size_t write(const Call& running, span<T> a, span<U> b, V* out, const Less& less) {
-    T* a_first = a.data();
-    T* a_last = a_first + a.size();
-    U* b_first = b.data();
-    U* b_last = b_first + b.size();
-    return static_cast<std::size_t>(A::iterate(running, a_first, a_last, b_first, b_last, out, less) - out);
+    const auto combine = [=](const auto& policy) {
+      T* a_first = a.data();
+      T* a_last = a_first + a.size();
+      U* b_first = b.data();
+      U* b_last = b_first + b.size();
+      return static_cast<std::size_t>(A::twin(policy, a_first, a_last, b_first, b_last, out, less) - out);
+    };
+    trace(running, extent_of(a) + extent_of(b), "Thrust's own is as fast");
+    if constexpr (A::keeps_all) {
+      queue_through_thrust(running, combine);
+      return a.size() + b.size();
+    } else {
+      must_wait<Call>();
+      return through_thrust(running, combine);
+    }
   }
 };
 
 struct merge_fn : merging_definition<merge_fn> {
   SLUICE_THRUST_TWIN(merge)
+  static constexpr bool keeps_all = true;
   static index_t most(index_t a, index_t b) { return a + b; }
 };
 struct set_union_fn : merging_definition<set_union_fn> {

@@ -18,26 +18,49 @@ struct is_bad_offset {
   }
 };
 
+/// Each offset, or if any is bad, zero: then every segment is empty.
+template <class View> struct offsets_unless_bad {
+  using value_type = index_t;
+  View offsets;
+  const index_t* first_bad;
+  fault_reporter report;
+
+  SLUICE_DEVICE index_t operator()(index_t i) const {
+    if (i == *first_bad) {
+      report(i);
+    }
+    return *first_bad < 0 ? static_cast<index_t>(read(offsets, i)) : 0;
+  }
+};
+
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Throws `shape_error` unless the offsets never decrease and lie within `elements`.
-template <class Call, class View>
-segment_offsets<View> checked_offsets(const Call& running, const View& offsets, index_t elements) {
-  const char* who = running.name();
+/// Returns `use(segment_offsets)`, unless the offsets decrease or lie outside `elements`: that is a `shape_error`.
+/// An asynchronous call learns of it too late, so it goes on with empty segments.
+template <class Call, class View, class Use>
+auto with_checked_offsets(const Call& running, const View& offsets, index_t elements, Use use) {
+  constexpr const char* rule = "offset {} is wrong: offsets must not decrease, and must lie within the {} elements";
   if (offsets.extent() == 0) {
-    bad_shape(who, "there are no offsets; n segments need n + 1");
+    bad_shape(running.name(), "there are no offsets; n segments need n + 1");
   }
-  const auto wrong = with_neighbours<side::before>(offsets, is_bad_offset{elements});
-  if (const index_t bad = reduce_to_value(running, plan_reduction(wrong, first_true<report::index>{})); bad >= 0) {
-    auto* value = static_cast<element_t<View>*>(running.borrow_workspace().result);
-    write_elements(running, slice(offsets, bad, 1), memory_view(span(value, 1)));
-    running.wait();
-    bad_shape(who, "offset ", bad, " is ", *value, ", but offsets must not decrease, and must lie within the ",
-              elements, " elements");
+  const auto find_bad =
+      plan_reduction(with_neighbours<side::before>(offsets, is_bad_offset{elements}), first_true<report::index>{});
+  if constexpr (Call::is_async) {
+    const auto safe = buffer<index_t>::scratch(running, offsets.extent() + 1);
+    const memory_view first_bad(safe.view().subspan(offsets.size()));
+    const memory_view copy(safe.view().subspan(0, offsets.size()));
+    reduce_into(running, find_bad, first_bad);
+    const offsets_unless_bad<View> checked{offsets, first_bad.memory().data(), running.reporter(rule, elements)};
+    write_elements(running, generate_view(checked, offsets.extent()), copy);
+    return use(segment_offsets<memory_view<span<index_t>>>{copy, offsets.extent() - 1});
+  } else {
+    if (const index_t bad = reduce_to_value(running, find_bad); bad >= 0) {
+      fault{running.name(), rule, bad, elements}.throw_if_any();
+    }
+    return use(segment_offsets<View>{offsets, offsets.extent() - 1});
   }
-  return {offsets, offsets.extent() - 1};
 }
 
 template <class Call, class Offsets>

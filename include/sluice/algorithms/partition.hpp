@@ -7,23 +7,45 @@
 
 #include <thrust/partition.h>
 
+namespace SLUICE_NAMESPACE::detail {
+
+/// Writes after as many elements as a count on the device says.
+struct after_count : position_map {
+  const index_t* count;
+
+  SLUICE_DEVICE index_t operator()(index_t i) const { return *count + i; }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Writes two filtered views of the same elements, one after the other, and returns the length of the first.
 template <class Call, class Front, class Back, class Out>
-std::size_t store_both(const Call& running, const Front& front, const Back& back, const Out& out) {
+auto store_both(const Call& running, const Front& front, const Back& back, const Out& out) {
   const index_t size = front.extent();
   check_fits(running.name(), size, out.extent());
-  if (overlap_of(front, out) == overlap::none) {
-    const index_t count = store_survivors(running, front, out);
-    store_survivors(running, back, slice(out, count, size - count));
-    return static_cast<std::size_t>(count);
-  }
-  const auto waiting = buffer<element_t<Front>>::scratch(running, size);
-  const index_t rest = store_survivors(running, back, memory_view(waiting.view()));
-  store_survivors(running, front, slice(out, 0, size));
-  write_elements(running, slice(memory_view(waiting.view()), 0, rest), slice(out, size - rest, rest));
-  return static_cast<std::size_t>(size - rest);
+  return produce_count(running, size, [&](index_t* count) {
+    const auto rest = buffer<index_t>::scratch(running, 1);
+    if constexpr (!Call::is_async) {
+      if (overlap_of(front, out) == overlap::none) {
+        write_survivors(running, front, out, count);
+        running.wait();
+        write_survivors(running, back, slice(out, *count, size - *count), rest.data());
+        return;
+      }
+    }
+    const auto storage = buffer<element_t<Front>>::scratch(running, size);
+    const memory_view waiting(storage.view());
+    write_survivors(running, back, waiting, rest.data());
+    write_survivors(running, front, slice(out, 0, size), count);
+    if constexpr (Call::is_async) {
+      write_where(running, counted_by(waiting, rest.data()), remap_view(out, after_count{{}, count}, size));
+    } else {
+      running.wait();
+      write_elements(running, slice(waiting, 0, size - *count), slice(out, *count, size - *count));
+    }
+  });
 }
 
 struct partition_fn : thrust_forms<partition_fn> {
@@ -31,12 +53,12 @@ struct partition_fn : thrust_forms<partition_fn> {
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <class Call, device_range R, function_of<R> Predicate>
-  static std::size_t run(const Call& running, R& range, const Predicate& predicate) {
+  static auto run(const Call& running, R& range, const Predicate& predicate) {
     return run(running, range, range, predicate);
   }
 
   template <class Call, device_range In, device_range Out, function_of<In> Predicate>
-  static std::size_t run(const Call& running, In& in, Out& out, const Predicate& predicate) {
+  static auto run(const Call& running, In& in, Out& out, const Predicate& predicate) {
     const auto elements = as_flat_view(in);
     return store_both(running, filter_view(elements, predicate), filter_view(elements, negated(predicate)),
                       flat(as_destination(out)));

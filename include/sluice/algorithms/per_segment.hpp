@@ -63,8 +63,10 @@ private:
   template <class Call, class In, class Offsets, class Step, class Destination>
   static auto lift(const Call& running, In& in, Offsets& offsets, const Step& step, const Destination& to) {
     const auto values = as_flat_view(in);
-    const auto checked = checked_offsets(running, as_flat_view(offsets), values.extent());
-    return run_lifted(running, segment_groups<std::remove_const_t<decltype(checked)>>{checked}, values, step, to);
+    return with_checked_offsets(running, as_flat_view(offsets), values.extent(),
+                                [&]<class Checked>(const Checked& checked) {
+                                  return run_lifted(running, segment_groups<Checked>{checked}, values, step, to);
+                                });
   }
 };
 

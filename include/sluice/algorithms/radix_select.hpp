@@ -83,7 +83,7 @@ template <class Call, class In, class T> void radix_select(const Call& running, 
     const int shift = key_bits - (pass * radix_bits) - bits;
     const memory_view counts(all_counts.view().subspan(pass * radix_digits, radix_digits));
     const filter_view digits(transform_view(in, digit_of<Key>{cuts.data() + pass, shift}), is_digit{bits});
-    run_reduce_by_index(by, transform_view(digits, count_once{}), counts, addition{}, nullptr);
+    run_reduce_by_index(by, transform_view(digits, count_once{}), counts, addition{}, fault_reporter{});
     const narrow_cut<Key> narrow{cuts.data() + pass, counts.memory().data(), shift};
     scan_into<scan_kind::exclusive>(running, views::reverse(counts), fold_reducer<index_t, addition>{},
                                     sink_view<index_t, narrow_cut<Key>>(narrow, radix_digits));

@@ -70,7 +70,7 @@ Acc fold_on_host(I first, I last, Acc total, Op op, F f = {}) {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <class Call> std::int64_t count_set_bits(const Call& running, const_bit_span bits) {
+template <class Call> auto count_set_bits(const Call& running, const_bit_span bits) {
   const transform_view ones(within_mask(bits.words(), bits.size()), count_ones{});
   return reduce_to_value(running, plan_reduction(ones, fold_reducer<std::int64_t, addition>{}));
 }

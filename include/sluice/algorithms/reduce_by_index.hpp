@@ -21,17 +21,24 @@ template <class T> struct make_keyed {
 
 /// For an element of a row of values, the bin is an element of a row of the destination.
 template <class T> struct make_keyed_cell {
-  shape bins;
+  index_t cols;
 
-  /// A key that is out of range is kept as far beyond the last bin as it is beyond the last row.
   template <std::integral Key, class Value>
   SLUICE_DEVICE keyed<index_t, T> operator()(Key key, index_t col, const Value& value) const {
-    const auto row = static_cast<index_t>(key);
-    if (row < 0 || row >= bins.rows) {
-      return {row < 0 ? row : static_cast<index_t>(static_cast<std::uint64_t>(row - bins.rows) + count_of(bins)),
-              convert<T>(value)};
+    return {(static_cast<index_t>(key) * cols) + col, convert<T>(value)};
+  }
+};
+
+struct names_a_row {
+  fault_reporter stray;
+
+  template <std::integral Key, class Value>
+  SLUICE_DEVICE bool operator()(Key key, index_t /*col*/, const Value& /*value*/) const {
+    const bool within = static_cast<std::uint64_t>(key) < static_cast<std::uint64_t>(stray.limit);
+    if (!within) {
+      stray(static_cast<index_t>(key));
     }
-    return {(row * bins.cols) + col, convert<T>(value)};
+    return within;
   }
 };
 
@@ -43,22 +50,16 @@ concept keyed_pairs = device_range<R> && is_tuple<element_t<R>> && cuda::std::tu
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// `in` is flat and yields `keyed` values. Returns a key that was out of range, if there was any.
-template <class Call, class In, class Out, class Op>
-optional<index_t> combine_by_key(const Call& running, const In& in, const Out& out, const Op& op) {
-  if (in.extent() == 0) {
-    return nullopt;
-  }
-  auto* stray = ::new (running.borrow_workspace().result) stray_key{};
-  const auto by = choose_back_end<In::traits.blocked, Out::traits.blocked>(running);
-  run_reduce_by_index(by, in, out, op, stray);
-  running.wait();
-  return stray->found ? optional<index_t>(stray->key) : nullopt;
+inline fault_reporter stray_keys(const call& running, index_t bins) {
+  return running.reporter("the key {} is out of range: there are {} bins", bins);
 }
 
-inline void refuse_stray_key(const char* who, optional<index_t> stray, index_t bins) {
-  if (stray) {
-    bad_shape(who, "the key ", *stray, " is out of range: there are ", bins, " bins");
+/// `in` is flat and yields `keyed` values.
+template <class Call, class In, class Out, class Op>
+void combine_by_key(const Call& running, const In& in, const Out& out, const Op& op) {
+  if (in.extent() > 0) {
+    const auto by = choose_back_end<In::traits.blocked, Out::traits.blocked>(running);
+    run_reduce_by_index(by, in, out, op, stray_keys(running, out.extent()));
   }
 }
 
@@ -77,7 +78,7 @@ struct reduce_by_index_fn : two_input_definition {
     const auto out = flat(as_destination(destination));
     const transform_view in(flat(as_view(pairs)), make_keyed<element_t<Out>>{});
     refuse_overlap(name, in, out);
-    refuse_stray_key(name, combine_by_key(running, in, out, op), out.extent());
+    combine_by_key(running, in, out, op);
   }
 
   template <class Call, index_range Keys, device_range Values, device_range Out,
@@ -86,7 +87,7 @@ struct reduce_by_index_fn : two_input_definition {
     if constexpr (filtered_range<Keys> || filtered_range<Values>) {
       const auto stored_keys = evaluate_to_vector(running, keys);
       const auto stored_values = evaluate_to_vector(running, values);
-      then_wait(running, [&] { run(running, stored_keys, stored_values, out, op); });
+      then_settle(running, [&] { run(running, stored_keys, stored_values, out, op); });
     } else if constexpr (matrix_range<Values> && matrix_range<Out> && !matrix_range<Keys>) {
       combine_rows(running, as_view(keys), as_view(values), as_destination(out), op);
     } else {
@@ -111,11 +112,10 @@ private:
     }
     const auto cells =
         zip_views(name, remap_view(keys, same_in_every_col{}, extent), generate_view(col_number{}, extent), values);
-    const auto in = flat(transform_view(cells, make_keyed_cell<element_t<Out>>{out.extent()}));
+    const filter_view valid(cells, names_a_row{stray_keys(running, out.extent().rows)});
+    const auto in = flat(transform_view(valid, make_keyed_cell<element_t<Out>>{extent.cols}));
     refuse_overlap(name, in, out);
-    const index_t surplus = count_of(out.extent()) - out.extent().rows;
-    const optional<index_t> stray = combine_by_key(running, in, flat(out), op);
-    refuse_stray_key(name, stray && *stray >= 0 ? *stray - surplus : stray, out.extent().rows);
+    combine_by_key(running, in, flat(out), op);
   }
 };
 

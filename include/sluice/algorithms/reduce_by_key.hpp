@@ -49,15 +49,15 @@ template <class Keys, class Out> struct write_runs {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// `out` holds pairs. Returns the number of runs, even if it has room for fewer.
+/// `out` holds pairs. The number of runs goes to `*count`, even if it has room for fewer.
 template <class Call, class Keys, class Values, class Equal, class Reducer, class Out>
-index_t reduce_runs(const Call& running, const Keys& keys, const Values& values, const Equal& equal,
-                    const Reducer& reducer, const Out& out) {
+void reduce_runs(const Call& running, const Keys& keys, const Values& values, const Equal& equal,
+                 const Reducer& reducer, const Out& out, index_t* count) {
   const auto marked = zip_views(running.name(), values, edges_of_runs<side::after>(keys, equal));
   if (marked.empty()) {
-    return 0;
+    running.set_bytes(count, 0, sizeof *count);
+    return;
   }
-  auto* count = static_cast<index_t*>(running.borrow_workspace().result);
   const auto scan_with = [&]<class Marks>(Marks /*type*/) {
     using scan = segmented_scan<scan_kind::inclusive, Reducer, Marks>;
     const sink_view<typename scan::state, write_runs<Keys, Out>> sink({keys, out, count}, marked.extent());
@@ -65,8 +65,6 @@ index_t reduce_runs(const Call& running, const Keys& keys, const Values& values,
   };
   // Narrow marks make the tiles twice as long.
   marked.extent() <= INT32_MAX ? scan_with(std::uint32_t{}) : scan_with(std::uint64_t{});
-  running.wait();
-  return *count;
 }
 
 struct reduce_by_key_fn : thrust_forms<reduce_by_key_fn, two_input_definition> {
@@ -79,31 +77,31 @@ struct reduce_by_key_fn : thrust_forms<reduce_by_key_fn, two_input_definition> {
   template <class Call, device_range Keys, device_range Values, function_object Equal = cuda::std::equal_to<>,
             function_object Op = addition>
   static auto run(const Call& running, Keys& keys, Values& values, const Equal& equal = {}, const Op& op = {}) {
+    must_wait<Call>();
     const auto reducer = scan_reducer<element_t<Values>, void>(op);
     const auto starts = edges_of_runs<side::before>(as_flat_view(keys), equal);
     const auto runs = static_cast<std::size_t>(sum_fn::run(running, starts));
     std::pair results{device_vector<element_t<Keys>>(running, runs),
                       device_vector<typename decltype(reducer)::result>(running, runs)};
-    reduce_runs(running, as_flat_view(keys), as_flat_view(values), equal, reducer,
-                zip_destinations(results.first, results.second));
+    run(running, keys, values, results.first, results.second, equal, op);
     return results;
   }
 
   template <class Call, device_range Keys, device_range Values, device_range KeysOut, device_range ValuesOut,
             function_object Equal = cuda::std::equal_to<>, function_object Op = addition>
-  static std::size_t run(const Call& running, Keys& keys, Values& values, KeysOut& keys_out, ValuesOut& values_out,
-                         const Equal& equal = {}, const Op& op = {}) {
+  static auto run(const Call& running, Keys& keys, Values& values, KeysOut& keys_out, ValuesOut& values_out,
+                  const Equal& equal = {}, const Op& op = {}) {
     const auto key_view = as_flat_view(keys);
     const auto value_view = as_flat_view(values);
     const auto out = zip_destinations(keys_out, values_out);
-    const index_t runs =
-        write_guarding_input(running, never_in_place(key_view, value_view), out,
-                             std::min(key_view.extent(), out.extent()), [&](const auto& to) {
-                               return reduce_runs(running, key_view, value_view, equal,
-                                                  scan_reducer<element_t<Values>, element_t<ValuesOut>>(op), to);
-                             });
-    check_fits(running.name(), runs, out.extent());
-    return static_cast<std::size_t>(runs);
+    const auto reducer = scan_reducer<element_t<Values>, element_t<ValuesOut>>(op);
+    return produce_count(running, out.extent(), [&](index_t* count) {
+      const auto reduce_to = [&](const auto& to) {
+        reduce_runs(running, key_view, value_view, equal, reducer, to, count);
+      };
+      write_guarding_input(running, never_in_place(key_view, value_view), out,
+                           std::min(key_view.extent(), out.extent()), reduce_to, count);
+    });
   }
 
   template <class Call, class I, class J, class K, class V, class... Functions>

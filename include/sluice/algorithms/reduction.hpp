@@ -64,24 +64,30 @@ concept has_plan = requires(R& range, const Args&... args) { A::plan(as_view(ran
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <class Call, class Plan> typename Plan::result reduce_to_value(const Call& running, const Plan& plan) {
-  using result = typename Plan::result;
+/// Writes the result of a view that is not empty to `out[0]`.
+template <class Call, class Plan, class Out>
+void reduce_elements(const Call& running, const Plan& plan, const Out& out) {
+  run_reduce(choose_back_end<Plan::blocked, Out::traits.blocked>(running), plan.view, plan.reducer, out);
+}
 
+/// The same for any view.
+template <class Call, class Plan, class Out> void reduce_into(const Call& running, const Plan& plan, const Out& out) {
   if (count_of(plan.view.extent()) == 0) {
-    return plan.reducer.empty();
-  }
-  const auto reduce_to = [&](result* place) {
-    run_reduce(choose_back_end<Plan::blocked>(running), plan.view, plan.reducer, memory_view(span<result>(place, 1)));
-  };
-  if constexpr (sizeof(result) <= workspace::result_bytes) {
-    void* on_host = running.borrow_workspace().result;
-    reduce_to(static_cast<result*>(on_host));
-    running.wait();
-    return load_bytes<result>(on_host);
+    write_elements(running, everywhere(plan.reducer.empty(), index_t{1}), out);
   } else {
-    const auto on_device = buffer<result>::scratch(running, 1);
-    reduce_to(on_device.data());
-    return download(running, on_device.data());
+    reduce_elements(running, plan, out);
+  }
+}
+
+template <class Call, class Plan> auto reduce_to_value(const Call& running, const Plan& plan) {
+  using result = typename Plan::result;
+  if constexpr (Call::is_async) {
+    return produce<result>(running, [&](result* place) { reduce_into(running, plan, memory_view(span(place, 1))); });
+  } else if (count_of(plan.view.extent()) == 0) {
+    return result(plan.reducer.empty());
+  } else {
+    return produce<result>(running,
+                           [&](result* place) { reduce_elements(running, plan, memory_view(span(place, 1))); });
   }
 }
 
@@ -107,8 +113,7 @@ template <class A> struct reduction_definition : definition {
   static std::size_t run(const Call& running, R& range, Out& destination, const Args&... args) {
     const auto out = flat(as_destination(destination));
     check_fits(running.name(), index_t{1}, out.extent());
-    const auto result = everywhere(run(running, range, args...), index_t{1});
-    write_elements(running, result, out);
+    reduce_into(running, A::plan(flat(as_view(range)), args...), slice(out, 0, 1));
     return 1;
   }
 

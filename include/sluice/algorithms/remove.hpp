@@ -13,12 +13,12 @@ struct remove_if_fn : thrust_forms<remove_if_fn> {
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <class Call, device_range R, function_of<R> Drop>
-  static std::size_t run(const Call& running, R& range, const Drop& drop) {
+  static auto run(const Call& running, R& range, const Drop& drop) {
     return run(running, range, range, drop);
   }
 
   template <class Call, device_range In, device_range Out, function_of<In> Drop>
-  static std::size_t run(const Call& running, In& in, Out& out, const Drop& drop) {
+  static auto run(const Call& running, In& in, Out& out, const Drop& drop) {
     return compact_fn::run(running, in, out, negated(drop));
   }
 

@@ -32,7 +32,7 @@ struct replace_if_fn : thrust_forms<replace_if_fn> {
   }
 
   template <class Call, device_range In, device_range Out, function_of<In> Predicate, class T>
-  static std::size_t run(const Call& running, In& in, Out& out, const Predicate& predicate, const T& value) {
+  static auto run(const Call& running, In& in, Out& out, const Predicate& predicate, const T& value) {
     const transform_view results(
         as_view(in), replaced_if<Predicate, element_t<In>>{predicate, static_cast<element_t<In>>(plain(value))});
     return store_view(running, results, out);
@@ -71,7 +71,7 @@ struct replace_fn : thrust_forms<replace_fn> {
   }
 
   template <class Call, device_range In, device_range Out, class Old, class New>
-  static std::size_t run(const Call& running, In& in, Out& out, const Old& old_value, const New& new_value) {
+  static auto run(const Call& running, In& in, Out& out, const Old& old_value, const New& new_value) {
     return replace_if_fn::run(running, in, out, equals<decltype(plain(old_value))>{old_value}, new_value);
   }
 

@@ -33,7 +33,7 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
 
   template <class Call, device_range In, device_range Out, class... Args>
     requires closure_arguments<A, Args...>
-  static std::size_t run(const Call& running, In& in, Out& out, const Args&... args) {
+  static auto run(const Call& running, In& in, Out& out, const Args&... args) {
     if constexpr (matrix_range<In> && matrix_range<Out>) {
       check_fits(running.name(), extent_of(in), extent_of(out));
     }
@@ -85,11 +85,28 @@ private:
     return A::template reducer<element_t<V>, typename stored_in<Destination>::type>(args...);
   }
 
+  /// For when only the device knows how many survive.
+  template <class Call, class V, class Out, class... Args>
+  static void scan_survivors(const Call& running, const V& view, const Out& out, index_t* count, const Args&... args) {
+    const index_t room = std::min(view.extent(), out.extent());
+    const auto survivors = buffer<element_t<V>>::scratch(running, room);
+    const auto results = buffer<element_t<Out>>::scratch(running, room);
+    write_survivors(running, view, memory_view(survivors.view()), count);
+    if (room > 0) {
+      const auto plan = plan_scan(counted_by(memory_view(survivors.view()), count), reducer_for<V, Out>(args...));
+      scan_into<Kind>(running, plan.view, plan.reducer, memory_view(results.view()));
+      write_where(running, counted_by(memory_view(results.view()), count), out);
+    }
+  }
+
   template <class Call, class V, class Destination, class... Args>
   static auto scan_all(const Call& running, const V& view, const Destination& to, const Args&... args) {
-    if constexpr (V::traits.filtered) {
+    if constexpr (V::traits.filtered && Call::is_async && lazy_view<Destination>) {
+      return produce_count(running, 0,
+                           [&](index_t* count) { scan_survivors(running, view, flat(to), count, args...); });
+    } else if constexpr (V::traits.filtered) {
       const auto survivors = evaluate_to_vector(running, view);
-      return then_wait(running, [&] { return scan_all(running, as_view(survivors), to, args...); });
+      return then_settle(running, [&] { return scan_all(running, as_view(survivors), to, args...); });
     } else {
       const auto reducer = reducer_for<V, Destination>(args...);
       return deliver<typename decltype(reducer)::result>(

@@ -68,6 +68,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Reduces ever longer pieces until one holds a true element. So it reads at most a few times as far as that.
 template <class Call, class View, class Reducer>
+  requires(!Call::is_async)
 typename Reducer::result search(const Call& running, const reduction_plan<View, Reducer>& plan) {
   constexpr index_t first_length = SLUICE_COMPILES_FOR_GPU ? 1 << 22 : 1 << 12; // As long as a launch takes anyway.
   constexpr index_t growth = 8;
@@ -88,8 +89,16 @@ typename Reducer::result search(const Call& running, const reduction_plan<View, 
   return Reducer::empty();
 }
 
+/// Without the host to stop it, a search reads everything.
+template <class Call, class Plan>
+  requires Call::is_async
+auto search(const Call& running, const Plan& plan) {
+  return reduce_to_value(running, plan);
+}
+
 /// The index of the first true element of a flat view, or -1.
 template <class Call, class View> index_t index_of_first(const Call& running, const View& flags) {
+  must_wait<Call>();
   return search(running, plan_reduction(flags, first_true<report::index>{}));
 }
 

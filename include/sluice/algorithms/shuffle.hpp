@@ -16,11 +16,15 @@ struct shuffle_fn : thrust_forms<shuffle_fn> {
   template <class Call, device_range R, random_engine Engine>
   static void run(const Call& running, R& range, Engine& engine) {
     with_adjacent_elements(running, as_destination(range), [&](auto elements) {
-      auto* first = elements.data();
-      auto* last = first + elements.size();
-      if (first != last) {
-        iterate(running, first, last, engine);
+      if (elements.empty()) {
+        return;
       }
+      trace(running, extent_of(elements), "Thrust's own is as fast");
+      const auto seed = static_cast<std::uint32_t>(engine());
+      queue_through_thrust(running, [elements, seed](const auto& policy) {
+        thrust::shuffle(policy, elements.data(), elements.data() + elements.size(),
+                        thrust::default_random_engine(seed));
+      });
     });
   }
 
@@ -40,7 +44,7 @@ struct shuffle_fn : thrust_forms<shuffle_fn> {
 
 namespace SLUICE_NAMESPACE {
 
-/// `shuffle(x, seed)` or `shuffle(x, engine)` permutes `x` as Thrust does, the same way on the GPU and the CPU.
+/// `shuffle(x, seed)` or `shuffle(x, engine)` permutes `x`, the same way on the GPU and the CPU.
 /// It takes scratch as large as `x`.
 inline constexpr detail::algorithm<detail::shuffle_fn> shuffle{};
 

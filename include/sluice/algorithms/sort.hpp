@@ -42,9 +42,11 @@ struct multiples_of {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Whether ordering these keys by `<`, as a radix sort does, is what `default_order` would do.
+/// Whether it is known that ordering these keys by `<`, as a radix sort does, is what `default_order` would do.
 template <class Call, class Key> bool has_no_nan(const Call& running, span<Key> keys) {
-  if constexpr (has_nan<Key>) {
+  if constexpr (has_nan<Key> && Call::is_async) {
+    return false;
+  } else if constexpr (has_nan<Key>) {
     return count_if_fn::run(running, keys, is_nan{}) == 0;
   } else {
     return true;
@@ -73,7 +75,7 @@ void sort_segments(const Call& running, span<Key> keys, const Offsets& given, co
   write_elements(running, given, memory_view(stored.view()));
   const span<const index_t> bounds = stored.view();
 #if SLUICE_COMPILES_FOR_GPU
-  if constexpr (std::same_as<Less, default_order> && std::is_arithmetic_v<Key>) {
+  if constexpr (std::same_as<Less, default_order> && std::is_arithmetic_v<Key> && !Call::is_async) {
     if (has_no_nan(running, keys)) {
       run_radix_sort_segments(running, keys, bounds);
       return;
@@ -105,6 +107,9 @@ struct sort_fn : definition {
 
   template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Less = default_order>
   static std::size_t run(const Call& running, In& in, Out& out, const Less& less = {}) {
+    if constexpr (filtered_range<In>) {
+      must_wait<Call>();
+    }
     const std::size_t count = store_view(running, in, out);
     auto written = slice(flat(as_view(out)), 0, static_cast<index_t>(count));
     run(running, written, less);

@@ -43,6 +43,9 @@ template <class A, class Base = definition> struct thrust_forms : Base {
   template <class Call, class... Args>
     requires has_twin<A, Args...>
   static auto iterate(const Call& running, Args&... args) {
+    if constexpr (!std::is_void_v<decltype(A::twin(thrust::host, args...))>) {
+      must_wait<Call>();
+    }
     const auto by = choose_back_end<obstacle_in_argument<Args>()...>(running);
     if constexpr (!keeps_own_rules<A> && first_of(obstacle_in_argument<Args>()...) != obstacle::none) {
       return by_twin(running, by.reason, args...);
@@ -60,8 +63,9 @@ template <class A, class Base = definition> struct thrust_forms : Base {
   }
 
 private:
-  template <class First, class Second, class... Args>
-  static auto by_twin(const call& running, const char* reason, First& first, Second& last_or_count, Args&... args) {
+  template <class Call, class First, class Second, class... Args>
+  static auto by_twin(const Call& running, const char* reason, First& first, Second& last_or_count, Args&... args) {
+    must_wait<Call>();
     if constexpr (iterator_like<Second>) {
       trace(running, last_or_count - first, reason);
     } else {

@@ -10,6 +10,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 inline constexpr index_t survivor_room_bytes = index_t{1} << 31U;
 
 template <class T, class Call, class In> device_vector<T> collect_survivors(const Call& running, const In& in) {
+  must_wait<Call>();
   const index_t step = survivor_room_bytes / static_cast<index_t>(sizeof(T));
   device_vector<T> room(running, static_cast<std::size_t>(std::min(step, in.extent())));
   std::vector<device_vector<T>> parts;
@@ -76,7 +77,7 @@ template <class Wanted> struct to_fn : definition {
       return result;
     } else if constexpr (std::same_as<Container, bit_mask> && filtered_range<From>) {
       const auto flags = make_vector<bool>(running, from);
-      return then_wait(running, [&] { return run(running, flags); });
+      return then_settle(running, [&] { return run(running, flags); });
     } else if constexpr (std::same_as<Container, bit_mask>) {
       bit_mask result(running, from.size());
       store_view(running, from, result);

@@ -80,33 +80,40 @@ struct by_row_then_greatest {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Writes the `out.size()` greatest elements of a flat view to `out`. Equal ones keep their order.
-//
-// The k-th greatest of a sample is no greater than the k-th of all. So one compaction leaves a few candidates,
-// among which are all that are wanted, and only those and the sample are selected from.
-template <class Call, class In, class T> void select_greatest(const Call& running, const In& in, span<indexed<T>> out) {
+/// The k-th greatest of a sample is no greater than the k-th of all. So one compaction leaves a few candidates, among
+/// which are all that are wanted. Returns false if the input is too short for that to pay, or there are too many.
+template <class Call, class In, class T>
+bool select_through_sample(const Call& running, const In& in, span<indexed<T>> out) {
   constexpr index_t step = sample_of<In>::step;
   const index_t size = in.extent();
-  const index_t k = extent_of(out);
-  const auto numbered = views::zip(views::iota(size), in);
-  const index_t room = 2 * step * (k + 16); // Twice as many candidates as are likely.
-  if (size / 8 > room) {
-    const auto sample = buffer<indexed<T>>::scratch(running, size / step);
-    write_elements(running, generate_view(sample_of<In>{in}, size / step), memory_view(sample.view()));
-    radix_select(running, memory_view(sample.view()), out);
-    const auto last = reduce_to_value(running, plan_reduction(memory_view(out), last_in_order<T>{}));
+  const index_t room = 2 * step * (extent_of(out) + 16); // Twice as many candidates as are likely.
+  if (size / 8 <= room) {
+    return false;
+  }
+  const auto sample = buffer<indexed<T>>::scratch(running, size / step);
+  write_elements(running, generate_view(sample_of<In>{in}, size / step), memory_view(sample.view()));
+  radix_select(running, memory_view(sample.view()), out);
+  const not_after<T> is_candidate = reduce_to_value(running, plan_reduction(memory_view(out), last_in_order<T>{}));
 
-    const auto candidates = buffer<indexed<T>>::scratch(running, room);
-    auto* count = static_cast<index_t*>(running.borrow_workspace().result);
-    run_compact(choose_back_end<In::traits.blocked>(running), transform_view(filter_view(numbered, last), with_index{}),
-                memory_view(candidates.view()), false, count);
-    running.wait();
-    if (*count <= room) {
-      radix_select(running, memory_view(candidates.view().subspan(0, static_cast<std::size_t>(*count))), out);
+  const auto candidates = buffer<indexed<T>>::scratch(running, room);
+  const transform_view chosen(filter_view(views::zip(views::iota(size), in), is_candidate), with_index{});
+  const auto by = choose_back_end<In::traits.blocked>(running);
+  const index_t count = produce<index_t>(
+      running, [&](index_t* place) { run_compact(by, chosen, memory_view(candidates.view()), false, place); });
+  if (count <= room) {
+    radix_select(running, slice(memory_view(candidates.view()), 0, count), out);
+  }
+  return count <= room;
+}
+
+/// Writes the `out.size()` greatest elements of a flat view to `out`. Equal ones keep their order.
+template <class Call, class In, class T> void select_greatest(const Call& running, const In& in, span<indexed<T>> out) {
+  if constexpr (!Call::is_async) {
+    if (select_through_sample(running, in, out)) {
       return;
     }
   }
-  radix_select(running, transform_view(numbered, with_index{}), out);
+  radix_select(running, transform_view(views::zip(views::iota(in.size()), in), with_index{}), out);
 }
 
 struct top_k_fn : definition {
@@ -160,7 +167,7 @@ private:
     using T = element_t<V>;
     if constexpr (V::traits.filtered) {
       const auto survivors = evaluate_to_vector(running, view);
-      return then_wait(running, [&] { return of_all(running, as_view(survivors), to, most); });
+      return then_settle(running, [&] { return of_all(running, as_view(survivors), to, most); });
     } else {
       const index_t k = at_most(name, most, view.extent());
       return sorted<T>(running, to, k, k, [&](span<indexed<T>> found) { select_greatest(running, view, found); });
@@ -190,8 +197,8 @@ namespace SLUICE_NAMESPACE {
 
 /// `top_k(x, k)` gives a vector of the k greatest numbers as `indexed`, or of all if there are fewer: NaNs first, then
 /// from the greatest down, and equal ones by index. It selects by radix, and sorts only the k. A large input is
-/// usually read once, and at worst once for each 11 bits of an element and three times more. A filtered input is
-/// stored first. Under `per_row` it gives a matrix with k columns.
+/// usually read once, and at worst, or under `async`, once for each 11 bits of an element and three times more. A
+/// filtered input is stored first. Under `per_row` it gives a matrix with k columns.
 inline constexpr detail::algorithm<detail::top_k_fn> top_k{};
 
 } // namespace SLUICE_NAMESPACE

@@ -7,13 +7,13 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct transform_fn : transform_view_fn {
   template <class Call, device_range In, device_range Out, function_of<In> F>
-  static std::size_t run(const Call& running, In& in, Out& out, const F& f) {
+  static auto run(const Call& running, In& in, Out& out, const F& f) {
     const auto results = view(in, f);
     return store_view(running, results, out);
   }
 
   template <class Call, device_range A, device_range B, device_range Out, function_object F>
-  static std::size_t run(const Call& running, A& a, B& b, Out& out, const F& f) {
+  static auto run(const Call& running, A& a, B& b, Out& out, const F& f) {
     auto pairs = zip_views(name, as_sized_view(a), as_sized_view(b));
     return run(running, pairs, out, f);
   }

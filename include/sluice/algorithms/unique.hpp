@@ -49,7 +49,7 @@ template <class Base> struct safe_in_place : order_keeping_map {
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class KeyOf, class Call, class In, class Out, class Equal>
-std::size_t store_firsts_of_runs(const Call& running, const In& in, Out& out, const Equal& equal) {
+auto store_firsts_of_runs(const Call& running, const In& in, Out& out, const Equal& equal) {
   const auto marks = with_neighbours<side::before>(in, mark_runs<Equal, KeyOf>{equal});
   const transform_view firsts(filter_view(marks, starts_run{}), unmarked{});
   const remap_view in_place(firsts, safe_in_place<In>{{}, in}, in.extent());
@@ -61,12 +61,12 @@ struct unique_fn : thrust_forms<unique_fn> {
   template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
   template <class Call, device_range R, operator_on<element_t<R>> Equal = cuda::std::equal_to<>>
-  static std::size_t run(const Call& running, R& range, const Equal& equal = {}) {
+  static auto run(const Call& running, R& range, const Equal& equal = {}) {
     return run(running, range, range, equal);
   }
 
   template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Equal = cuda::std::equal_to<>>
-  static std::size_t run(const Call& running, In& in, Out& out, const Equal& equal = {}) {
+  static auto run(const Call& running, In& in, Out& out, const Equal& equal = {}) {
     return store_firsts_of_runs<as_is>(running, as_flat_view(in), out, equal);
   }
 
@@ -86,14 +86,14 @@ struct unique_by_key_fn : thrust_forms<unique_by_key_fn, two_input_definition> {
 
   template <class Call, device_range Keys, device_range Values,
             operator_on<element_t<Keys>> Equal = cuda::std::equal_to<>>
-  static std::size_t run(const Call& running, Keys& keys, Values& values, const Equal& equal = {}) {
+  static auto run(const Call& running, Keys& keys, Values& values, const Equal& equal = {}) {
     return run(running, keys, values, keys, values, equal);
   }
 
   template <class Call, device_range Keys, device_range Values, device_range KeysOut, device_range ValuesOut,
             operator_on<element_t<Keys>> Equal = cuda::std::equal_to<>>
-  static std::size_t run(const Call& running, Keys& keys, Values& values, KeysOut& keys_out, ValuesOut& values_out,
-                         const Equal& equal = {}) {
+  static auto run(const Call& running, Keys& keys, Values& values, KeysOut& keys_out, ValuesOut& values_out,
+                  const Equal& equal = {}) {
     auto out = zip_destinations(keys_out, values_out);
     return store_firsts_of_runs<get_member<0>>(
         running, zip_views(running.name(), as_flat_view(keys), as_flat_view(values)), out, equal);

@@ -1,8 +1,9 @@
 // Writes the survivors of a filtered view to their own positions, and leaves the others as they are.
 #pragma once
 
-#include <sluice/algorithms/into.hpp>
+#include <sluice/algorithms/write_elements.hpp>
 #include <sluice/views/gaps.hpp>
+#include <sluice/views/overlap.hpp>
 #include <sluice/views/sink.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

@@ -76,33 +76,65 @@ template <class A, class First = void, class... Rest> consteval form form_of() {
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Stores a device range and returns the count written. algorithms/into.hpp defines it.
-template <class Call, class From, class To> std::size_t store_view(const Call& running, From& from, To& to);
+template <class Call, class From, class To> auto store_view(const Call& running, From& from, To& to);
 
-/// Calls `work()` and returns its result once the device has finished.
-template <class Work> auto then_wait(const call& running, Work work) {
+/// Puts a count that the host knows where `async(stream, result)` asks. algorithms/into.hpp defines it.
+template <class Call> void store_count(const Call& running, std::size_t count);
+
+/// Returns `work()` once the call has settled, so that what the caller owns may then be dropped.
+template <class Work> auto then_settle(const call& running, Work work) {
   if constexpr (std::is_void_v<decltype(work())>) {
     work();
-    running.wait();
+    running.settle();
   } else {
     auto result = work();
-    running.wait();
+    running.settle();
     return result;
   }
 }
 
-template <class Policy, class Work> auto run_to_completion(const char* name, Policy policy, Work work) {
-  const policy_call<Policy::wants_fallback> running(name, policy);
-  return then_wait(running, [&] { return work(running); });
+/// A graph keeps the temporary containers that a call was given, and whatever its views own.
+template <class Arg> void keep_for_graph(const call& running, Arg&& arg) {
+  using T = std::remove_cvref_t<Arg>;
+  if constexpr (lazy_view<T> || (any_range<T> && !std::is_reference_v<Arg>)) {
+    running.keep(std::make_shared<T>(std::forward<Arg>(arg)));
+  }
+}
+
+template <class Policy, class Work, class... Args>
+auto run_as_call(const char* name, Policy policy, Work work, Args&&... args) {
+  call_for<Policy> running(name, policy);
+  const auto finish = [&] {
+    if constexpr (Policy::is_async) {
+      if (running.is_captured()) {
+        (keep_for_graph(running, std::forward<Args>(args)), ...);
+      }
+    }
+    running.settle();
+  };
+  using Result = decltype(work(running));
+  if constexpr (std::is_void_v<Result>) {
+    work(running);
+    finish();
+  } else {
+    Result result = work(running);
+    if constexpr (std::same_as<Result, std::size_t> && !std::is_void_v<typename Policy::result_type>) {
+      store_count(running, result);
+    }
+    finish();
+    return result;
+  }
 }
 
 template <class A, class Policy, class... Args> auto call_on_ranges(Policy policy, Args&&... args) {
-  using Call = const policy_call<Policy::wants_fallback>;
+  using Call = call_for<Policy>;
   if constexpr (has_view<A, Args...>) {
     static_assert(!given_policy<Policy>, "sluice: a lazy step takes no policy; put it on the step that runs, "
                                          "as in x | sl::transform(f) | sl::into(policy, out)");
     return A::view(std::forward<Args>(args)...);
   } else if constexpr (has_run<A, Call, Args...>) {
-    return run_to_completion(A::name, policy, [&](Call& running) { return A::run(running, args...); });
+    return run_as_call(
+        A::name, policy, [&](Call& running) { return A::run(running, args...); }, std::forward<Args>(args)...);
   } else if constexpr (!A::crosses_sides && (host_range<Args> || ...)) {
     refuse_host_range<A>();
   } else {
@@ -119,18 +151,18 @@ template <class A, class... Args> auto call_on_host(passed_t<Args>... args) {
 }
 
 template <class A, class Policy, class... Args> auto call_on_iterators(Policy policy, passed_t<Args>... args) {
-  using Call = const policy_call<Policy::wants_fallback>;
+  using Call = call_for<Policy>;
   constexpr bool host = (host_side_iterator<Args, Policy> || ...);
   constexpr bool device = (device_side_iterator<Args> || ...);
   if constexpr (host && device && A::crosses_sides) {
-    return run_to_completion(A::name, policy, [&](Call& running) { return A::cross(running, args...); });
+    return run_as_call(A::name, policy, [&](Call& running) { return A::cross(running, args...); });
   } else if constexpr (host && device) {
     static_assert(never<A>, "sluice: host and device iterators are mixed; sl::copy the host data to the device, "
                             "or give a policy if a bare pointer is device memory");
   } else if constexpr (host) {
     return call_on_host<A, Args...>(args...);
   } else if constexpr (has_iterate<A, Call, passed_t<Args>...>) {
-    return run_to_completion(A::name, policy, [&](Call& running) { return A::iterate(running, args...); });
+    return run_as_call(A::name, policy, [&](Call& running) { return A::iterate(running, args...); });
   } else {
     A::template misuse<Args...>();
   }
@@ -148,13 +180,13 @@ template <class A, class Policy, class... Args> struct [[nodiscard]] bound : cal
   template <class Outer, class Input, class... Out> auto apply(Outer outer, Input&& input, Out&&... out) const {
     const auto policy = one_policy(own_policy, outer);
     const auto with_arguments = [&](const Args&... args) {
-      using Call = const policy_call<decltype(policy)::wants_fallback>;
+      using Call = call_for<std::remove_const_t<decltype(policy)>>;
       if constexpr (lazy && sizeof...(Out) == 1 && !has_run<A, Call, Input, Out..., const Args...>) {
-        auto view = call_on_ranges<A>(no_policy{}, input, args...);
-        return run_to_completion(A::name, policy, [&](Call& running) { return store_view(running, view, out...); });
+        auto view = call_on_ranges<A>(no_policy{}, std::forward<Input>(input), args...);
+        return run_as_call(A::name, policy, [&](Call& running) { return store_view(running, view, out...); }, view);
       } else if constexpr (A::binds_a_range && sizeof...(Out) > 0) {
         return [&](const auto& second, const auto&... rest) {
-          return call_on_ranges<A>(policy, input, second, out..., rest...);
+          return call_on_ranges<A>(policy, std::forward<Input>(input), second, out..., rest...);
         }(args...);
       } else {
         return call_on_ranges<A>(policy, std::forward<Input>(input), std::forward<Out>(out)..., args...);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/core/accumulator.hpp>
+#include <sluice/core/fault.hpp>
 
 #include <cuda/std/optional>
 
@@ -11,17 +12,6 @@ namespace SLUICE_NAMESPACE::detail {
 template <class Key, class T> struct keyed {
   Key key;
   T value;
-};
-
-/// Where a back end notes a key that is out of range. Of several, any may be left.
-struct stray_key {
-  index_t key;
-  bool found;
-
-  SLUICE_DEVICE void note(index_t stray) {
-    key = stray;
-    found = true;
-  }
 };
 
 /// Calls `use(element)` unless a filter has dropped it.

@@ -2,8 +2,10 @@
 // src/cuda_runtime.cpp and src/host_runtime.cpp each implement this header.
 #pragma once
 
-#include <sluice/core/error.hpp>
+#include <sluice/core/fault.hpp>
 #include <sluice/core/policy.hpp>
+
+#include <functional>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -15,17 +17,26 @@ struct workspace {
 
   void* zeroed;   ///< On the device. Zero between launches: a kernel that uses it resets it.
   void* partials; ///< On the device.
-  void* result;   ///< On the host, and writable from the device.
+  void* result;   ///< On the host, and writable from the device. Only for calls that wait.
+  fault* noted;   ///< Likewise, for any call.
 };
+
+/// What the runtime keeps for a stream that has asynchronous work, or is being captured.
+class lane;
 
 /// Memory from `call::allocate`, with what is needed to free it.
 struct allocation {
   void* data = nullptr;
+  std::size_t bytes = 0;
   int device = 0;
   stream_handle stream = nullptr;
+  resource_ref resource;
+  bool lasting = false;
+  lane* origin = nullptr;      ///< Of the asynchronous call that made it.
+  std::shared_ptr<void> owner; ///< Of memory that a graph uses too. The last holder frees it.
 };
 
-/// Frees `memory` after the work now queued on its stream.
+/// Frees scratch after the work now queued on its stream, and a container's memory after all asynchronous work.
 void release(const allocation& memory) noexcept;
 
 /// Rows of bytes, each `pitch` after the last.
@@ -36,14 +47,17 @@ template <class Pointer> struct byte_rows {
 
 class call {
 public:
-  /// Makes the stream's device the current one until the call ends.
-  call(const char* name, stream_handle stream);
+  /// Makes the stream's device the current one until the call ends. A call that is not asynchronous would have to
+  /// wait, so it is refused on a stream that is being captured.
+  call(const char* name, const call_options& options);
+  call(const char* name, stream_handle stream) : call(name, on(stream)) {}
   call(const call&) = delete;
   call& operator=(const call&) = delete;
   ~call();
 
   [[nodiscard]] const char* name() const { return name_; }
-  [[nodiscard]] stream_handle stream() const { return stream_; }
+  [[nodiscard]] stream_handle stream() const { return options_.stream; }
+  [[nodiscard]] bool is_captured() const { return captured_; }
   [[nodiscard]] int multiprocessors() const;
 
   /// Stream-ordered memory that is freed on this call's stream.
@@ -62,23 +76,82 @@ public:
   /// Takes the `cudaError_t` from queueing some work: throws if it failed, else `wait` will wait for it.
   void queued(int status, const char* action) const;
 
+  /// Queues a kernel with one argument, under the policy's L2 window. It is for the CUDA build.
+  void launch(const void* entry, unsigned blocks, unsigned threads, std::size_t shared_bytes, void* argument) const;
+
+  /// Does some work now, or under capture at each launch of the graph. It is for the host build.
+  template <class Work> void perform(Work work) const {
+    if (captured_) {
+      record(std::move(work));
+    } else {
+      work();
+    }
+  }
+
+  /// For when the host needs a result. It throws any fault that the device has noted. An asynchronous call cannot.
   void wait() const;
 
+  /// Waits, unless the call is asynchronous: then what it uses is kept for it.
+  void settle() const {
+    if (!options_.async) {
+      wait();
+    }
+  }
+
+  /// Keeps something for as long as the graph that is being captured.
+  void keep(std::shared_ptr<void> owned) const;
+
+  /// Where this call will end. Null if it waits.
+  [[nodiscard]] std::shared_ptr<marker> end() const;
+
+  [[nodiscard]] fault_reporter reporter(const char* what, index_t limit) const {
+    return {borrow_workspace().noted, name_, what, limit};
+  }
+
 private:
+  void record(std::function<void()> work) const;
+  void finish() noexcept;
+
   const char* name_;
-  stream_handle stream_;
+  call_options options_;
   int device_ = 0;
   int callers_device_ = 0;
+  int callers_capture_mode_ = 0;
+  bool captured_ = false;
+  lane* lane_ = nullptr;
   mutable bool pending_ = false;
   mutable workspace* workspace_ = nullptr;
+  mutable std::shared_ptr<marker> end_;
+  mutable std::shared_ptr<void> persistence_;
 };
 
 /// A call that remembers the compile-time half of its policy.
-template <bool Fallback> struct policy_call : call {
+template <bool Fallback, bool Async = false, class Result = void> struct policy_call : call {
   static constexpr bool uses_fallback = Fallback;
+  static constexpr bool is_async = Async;
+  using result_type = Result;
 
-  policy_call(const char* name, policy<Fallback> chosen) : call(name, chosen.stream) {}
+  result_place<Result> result;
+
+  policy_call(const char* name, const policy<Fallback, Async, Result>& chosen)
+      : call(name, chosen), result(chosen.result) {}
 };
+
+template <class Policy>
+using call_for = const policy_call<Policy::wants_fallback, Policy::is_async, typename Policy::result_type>;
+
+/// Refuses an asynchronous call to what cannot go on without a result from the device.
+template <class Call> constexpr void must_wait() {
+  static_assert(!Call::is_async, "sluice: the host has to wait for this result or its size, so write sl::on(stream); "
+                                 "or under async, use the range form and give it a destination on the device");
+}
+
+/// Waits for the call that `written` marks, or if a graph may have done the writing, for all asynchronous work.
+/// Then throws any fault that was noted, and copies some bytes to the host.
+void read_after(const marker* written, void* to, const void* from, std::size_t bytes);
+
+/// `bytes` from a user's resource. Its failure becomes `out_of_memory`.
+void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_handle stream, const char* who);
 
 /// Under SLUICE_TRACE=1, prints a line for one launch. With a reason, the launch is Thrust's.
 void trace(const call& running, index_t size, const char* fallback_reason = nullptr);
@@ -93,5 +166,8 @@ namespace SLUICE_NAMESPACE {
 /// What the algorithms run on, such as "GPU (NVIDIA H100 80GB HBM3)" or "CPU (8 threads)".
 /// Throws `cuda_error` in the CUDA build when no GPU can be used.
 std::string device_description();
+
+/// Gives the memory that sluice's pool holds, and nothing uses, back to the driver.
+void release_memory();
 
 } // namespace SLUICE_NAMESPACE

@@ -20,6 +20,9 @@ concept thrust_container = requires(R& range) {
   range.size();
 };
 
+template <class V>
+concept lazy_view = requires { std::remove_cvref_t<V>::traits.pack_size; };
+
 /// A `bit_mask` or a `bit_span`.
 template <class R>
 concept bit_range = requires { typename std::remove_cvref_t<R>::is_bit_range; };

@@ -32,9 +32,9 @@ template <class Task> void parallel_for(by_thrust by, index_t count, const Task&
 
 #else
 
-/// Calls `task(i)` for each i below `count`, in any order. The first exception is passed on.
-template <class Task> void parallel_for(by_thrust by, index_t count, const Task& task) {
-  const index_t shares = std::min<index_t>(count, by.running.multiprocessors());
+/// The first exception is passed on.
+template <class Task> void run_on_threads(index_t threads, index_t count, const Task& task) {
+  const index_t shares = std::min(count, threads);
   std::exception_ptr failure;
   const auto run_share = [&](index_t share) {
     try {
@@ -56,6 +56,11 @@ template <class Task> void parallel_for(by_thrust by, index_t count, const Task&
   if (failure) {
     std::rethrow_exception(failure);
   }
+}
+
+/// Calls `task(i)` for each i below `count`, in any order. A graph may keep a copy of `task`, to call later.
+template <class Task> void parallel_for(by_thrust by, index_t count, const Task& task) {
+  by.running.perform([threads = by.running.multiprocessors(), count, task] { run_on_threads(threads, count, task); });
 }
 
 #endif

@@ -44,19 +44,19 @@ template <class In, class Out, class Op> struct combine_task {
   static constexpr index_t length = 256; // Long, so that fewer threads contend for a bin.
   In in;
   global_bins<Out, Op> bins;
-  stray_key* stray;
+  fault_reporter stray;
 
   SLUICE_DEVICE void operator()(index_t task) const {
     const index_t first = task * length;
     for_each_keyed_run(
         in, first, in.extent() - first < length ? in.extent() : first + length, bins.out.extent(), bins.op,
         [&](index_t bin, const auto& value) { bins.combine(bin, convert<typename Out::value_type>(value)); },
-        [&](index_t key) { stray->note(key); });
+        [&](index_t key) { stray(key); });
   }
 };
 
 template <class In, class Out, class Op>
-void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& op, stray_key* stray) {
+void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& op, fault_reporter stray) {
   using task = combine_task<In, Out, Op>;
   trace(by.running, in.extent(), by.reason);
   auto* locks = static_cast<unsigned*>(by.running.borrow_workspace().zeroed);
@@ -68,21 +68,20 @@ void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& o
 /// Each task folds a piece of the input into bins of its own, and then adds those to the destination under a lock.
 /// With too many bins for that, one task does it all.
 template <class In, class Out, class Op>
-void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& op, stray_key* stray) {
+void reduce_by_index_on(index_t threads, const In& in, const Out& out, const Op& op, fault_reporter stray) {
   using T = decltype(In::value_type::value);
   constexpr index_t length = 1 << 16;
-  trace(by.running, in.extent(), by.reason);
   std::mutex lock;
   const auto note_stray = [&](index_t key) {
     const std::scoped_lock locked(lock);
-    stray->note(key);
+    stray(key);
   };
   Op locked_op = op;
   const auto combine = [&](index_t bin, const T& value) {
     assign(out.element(bin), locked_op(read(out, bin), convert<typename Out::value_type>(value)));
   };
   const index_t tasks = ceil_div(in.extent(), length);
-  parallel_for(by, out.extent() <= length / 4 ? tasks : 1, [&](index_t task) {
+  run_on_threads(threads, out.extent() <= length / 4 ? tasks : 1, [&](index_t task) {
     Op own_op = op;
     if (out.extent() > length / 4) {
       for (index_t first = 0; first < in.extent(); first += length) {
@@ -102,6 +101,12 @@ void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& o
       if_present(own[static_cast<std::size_t>(bin)], [&](const T& total) { combine(bin, total); });
     }
   });
+}
+
+template <class In, class Out, class Op>
+void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& op, fault_reporter stray) {
+  trace(by.running, in.extent(), by.reason);
+  by.running.perform([=, threads = by.running.multiprocessors()] { reduce_by_index_on(threads, in, out, op, stray); });
 }
 
 #endif

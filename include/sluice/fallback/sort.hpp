@@ -20,7 +20,7 @@ template <class Key, class Less, class... Value>
 void run_sort(const call& running, span<Key> keys, const Less& less, span<Value>... values) {
   trace(running, static_cast<index_t>(keys.size()), sorts_go_to_thrust);
   const std::conditional_t<SLUICE_COMPILES_FOR_GPU, Less, opaque_order<Less>> order{less};
-  through_thrust(running, [&](const auto& policy) {
+  queue_through_thrust(running, [=](const auto& policy) {
     if constexpr (sizeof...(values) == 0) {
       thrust::stable_sort(policy, keys.data(), keys.data() + keys.size(), order);
     } else {

@@ -65,4 +65,13 @@ template <class Work> auto through_thrust(const call& /*running*/, Work work) { 
 
 #endif
 
+/// The same for work that gives no result and holds all that it needs, so that a graph can record it.
+template <class Work> void queue_through_thrust(const call& running, Work work) {
+#if SLUICE_COMPILES_FOR_GPU
+  through_thrust(running, work);
+#else
+  running.perform([work] { work(thrust::omp::par); });
+#endif
+}
+
 } // namespace SLUICE_LAUNCH_NAMESPACE

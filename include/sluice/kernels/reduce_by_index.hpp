@@ -26,7 +26,7 @@ template <bool Local, class In, class Out, class Op, class Tuning> struct reduce
 
   In in;
   global_bins<Out, Op> bins;
-  stray_key* stray;
+  fault_reporter stray;
   index_t warp_share;
   int copy_bits;
 
@@ -53,7 +53,7 @@ template <bool Local, class In, class Out, class Op, class Tuning> struct reduce
       }
     });
     if (any && greatest >= count) {
-      stray->note(static_cast<index_t>(static_cast<Key>(greatest)));
+      stray(static_cast<index_t>(static_cast<Key>(greatest)));
     }
 
     if constexpr (Local) {
@@ -114,7 +114,7 @@ template <bool Local, class In, class Out, class Op, class Tuning> struct reduce
 
 /// `in` is not empty, and yields `keyed` values.
 template <class In, class Out, class Op>
-void run_reduce_by_index(by_kernels by, const In& in, const Out& out, const Op& op, stray_key* stray) {
+void run_reduce_by_index(by_kernels by, const In& in, const Out& out, const Op& op, fault_reporter stray) {
   using tuning = reduce_by_index_tuning;
   using local_kernel = reduce_by_index_kernel<true, In, Out, Op, tuning>;
   const global_bins<Out, Op> bins{out, op, static_cast<unsigned*>(by.running.borrow_workspace().zeroed)};

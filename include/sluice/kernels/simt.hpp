@@ -161,11 +161,7 @@ void launch(const call& running, index_t size, index_t blocks, const Kernel& ker
     running.queued(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
                    "reserve shared memory");
   }
-  void* argument = const_cast<Kernel*>(&kernel);
-  // The launch's own status is checked, not cudaGetLastError(), which may hold someone else's old error.
-  running.queued(cudaLaunchKernel(entry, dim3(static_cast<unsigned>(blocks)), dim3(Kernel::threads), &argument,
-                                  shared_bytes, running.stream()),
-                 "launch a kernel");
+  running.launch(entry, static_cast<unsigned>(blocks), Kernel::threads, shared_bytes, const_cast<Kernel*>(&kernel));
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

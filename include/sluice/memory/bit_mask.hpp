@@ -24,13 +24,13 @@ public:
   template <host_range R> explicit bit_mask(R&& values) : bit_mask(detail::no_policy{}, values) {}
 
   template <execution_policy P> bit_mask(P policy, size_type size, bool value = false) : size_(size) {
-    const detail::call running(name, policy.stream);
+    const detail::call running(name, policy);
     words_ = device_vector<std::uint32_t>(running, words_for(size));
     running.set_bytes(data(), value ? 0xFF : 0, words_.size() * sizeof(std::uint32_t));
     if (const auto used = static_cast<index_t>(size % word_bits); value && used != 0) {
       detail::upload(running, data() + words_.size() - 1, detail::low_bits(used));
     }
-    running.wait();
+    running.settle();
   }
 
   template <execution_policy P, host_range R> bit_mask(P policy, R&& values) {

@@ -16,7 +16,7 @@ template <class Call, device_range From, class Use> auto with_stored(const Call&
     return use(borrow(from));
   } else {
     const auto stored = evaluate_to_vector(running, from);
-    return then_wait(running, [&] { return use(stored.view()); });
+    return then_settle(running, [&] { return use(stored.view()); });
   }
 }
 
@@ -36,8 +36,7 @@ struct copy_fn : definition {
     }
   }
 
-  template <class Call, device_range From, device_range To>
-  static std::size_t run(const Call& running, From& from, To& to) {
+  template <class Call, device_range From, device_range To> static auto run(const Call& running, From& from, To& to) {
     if constexpr (stored_range<From> && stored_range<To> && std::same_as<element_t<From>, element_t<To>> &&
                   plain_value<element_t<To>>) {
       return copy_bytes(running, from, to);
@@ -50,16 +49,19 @@ struct copy_fn : definition {
   static std::size_t run(const Call& running, From& from, To& to) {
     using T = element_t<To>;
     std::size_t count = 0;
-    with_adjacent<T>(running, from, [&](span<const T> elements) {
-      if constexpr (stored_range<To>) {
-        count = copy_bytes(running, elements, to);
-      } else {
-        const auto uploaded = buffer<T>::scratch(running, extent_of(elements));
-        auto on_device = uploaded.view();
-        copy_bytes(running, elements, on_device);
-        count = run(running, on_device, to);
-      }
-    });
+    with_adjacent<T>(
+        running, from,
+        [&](span<const T> elements) {
+          if constexpr (stored_range<To>) {
+            count = copy_bytes(running, elements, to);
+          } else {
+            const auto uploaded = buffer<T>::scratch(running, extent_of(elements));
+            auto on_device = uploaded.view();
+            copy_bytes(running, elements, on_device);
+            count = store_view(running, on_device, to);
+          }
+        },
+        true);
     return count;
   }
 
@@ -128,6 +130,7 @@ struct to_host_fn : definition {
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class Call, device_range From> static std::vector<element_t<From>> run(const Call& running, From& from) {
+    must_wait<Call>();
     return with_stored(running, from,
                        [&](auto memory) { return download_all<element_t<From>>(running, as_rows(memory)); });
   }

@@ -28,8 +28,14 @@ template <class T> T download(const call& running, const T* on_device) {
 }
 
 template <class T> void upload(const call& running, T* on_device, const T& value) {
-  running.copy(on_device, &value, sizeof(T));
-  running.wait();
+  const T* from = &value;
+  if (running.is_captured()) {
+    const auto kept = std::make_shared<T>(value);
+    running.keep(kept);
+    from = kept.get();
+  }
+  running.copy(on_device, from, sizeof(T)); // CUDA has read pageable memory by the time that a copy returns.
+  running.settle();
 }
 
 /// Stands for an element on the device. On the host, each read or write is one copy.

@@ -41,16 +41,16 @@ public:
   device_matrix(P policy, size_type rows, size_type cols) : device_matrix(policy, rows, cols, T{}) {}
 
   template <execution_policy P> device_matrix(P policy, size_type rows, size_type cols, const T& value) {
-    const call running(name, policy.stream);
+    const call running(name, policy);
     allocate(running, rows, cols);
     detail::fill_by_copying(running, storage_.view(), value);
-    running.wait();
+    running.settle();
   }
 
   template <execution_policy P> device_matrix(P policy, size_type rows, size_type cols, uninitialized_t /*tag*/) {
-    const call running(name, policy.stream);
+    const call running(name, policy);
     allocate(running, rows, cols);
-    running.wait();
+    running.settle();
   }
 
   template <execution_policy P>
@@ -58,7 +58,7 @@ public:
       : device_matrix(policy, rows.size(), common_length(rows), std::views::join(rows)) {}
 
   template <execution_policy P, host_range R> device_matrix(P policy, size_type rows, size_type cols, R&& range) {
-    const call running(name, policy.stream);
+    const call running(name, policy);
     detail::with_adjacent<T>(running, range, [&](span<const T> elements) {
       detail::check_fits(name, detail::extent_of(elements), detail::checked_shape(name, rows, cols));
       allocate(running, rows, cols);
@@ -67,10 +67,10 @@ public:
   }
 
   template <execution_policy P> device_matrix(P policy, pitched_view<const T> source) {
-    const call running(name, policy.stream);
+    const call running(name, policy);
     allocate(running, source.rows(), source.cols());
     detail::copy_rows(running, source, view());
-    running.wait();
+    running.settle();
   }
 
   /// For algorithms, which make their results within a call that is already running.

@@ -45,26 +45,25 @@ public:
   template <execution_policy P> device_vector(P policy, size_type size) : device_vector(policy, size, T{}) {}
 
   template <execution_policy P> device_vector(P policy, size_type size, const T& value) {
-    const call running(name, policy.stream);
+    const call running(name, policy);
     allocate(running, size);
     detail::fill_by_copying(running, view(), value);
-    running.wait();
+    running.settle();
   }
 
   template <execution_policy P> device_vector(P policy, size_type size, uninitialized_t /*tag*/) {
-    const call running(name, policy.stream);
+    const call running(name, policy);
     allocate(running, size);
-    running.wait();
+    running.settle();
   }
 
   template <execution_policy P>
-  device_vector(P policy, std::initializer_list<T> values)
-      : device_vector(policy, span<const T>(values.begin(), values.size())) {}
+  device_vector(P policy, std::initializer_list<T> values) : device_vector(policy, std::ranges::subrange(values)) {}
 
   template <execution_policy P, class R>
     requires host_range<R> || detail::stored_range<R>
   device_vector(P policy, R&& range) {
-    const call running(name, policy.stream);
+    const call running(name, policy);
     const auto take = [&](auto memory) {
       allocate(running, memory.size());
       detail::copy_rows<T>(running, detail::as_rows(memory), detail::as_rows(view()));
@@ -74,7 +73,7 @@ public:
     } else {
       take(detail::borrow(range));
     }
-    running.wait();
+    running.settle();
   }
 
   /// For algorithms, which make their results within a call that is already running.
@@ -148,7 +147,7 @@ public:
     resize(size, uninitialized);
     const call running(name, nullptr);
     detail::fill_by_copying(running, subspan(old_size), value);
-    running.wait();
+    running.settle();
   }
 
   void assign(size_type size, const T& value) { *this = device_vector(size, value); }
@@ -166,7 +165,7 @@ public:
     const call running(name, nullptr);
     detail::copy_rows<T>(running, detail::as_rows(subspan(offset, tail)), detail::as_rows(subspan(offset + count)));
     detail::fill_by_copying(running, subspan(offset, count), value);
-    running.wait();
+    running.settle();
     return iterator(data() + offset);
   }
 
@@ -176,7 +175,7 @@ public:
     const size_type count = subspan(offset, static_cast<size_type>(last - first)).size();
     const call running(name, nullptr);
     detail::copy_rows<T>(running, detail::as_rows(subspan(offset + count)), detail::as_rows(subspan(offset)));
-    running.wait();
+    running.settle();
     size_ -= count;
     return iterator(data() + offset);
   }
@@ -198,7 +197,7 @@ private:
     const call running(name, nullptr);
     auto storage = detail::buffer<T>::lasting(running, size);
     running.copy(storage.data(), data(), size_ * sizeof(T));
-    running.wait();
+    running.settle();
     storage_ = std::move(storage);
   }
 

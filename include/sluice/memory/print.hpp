@@ -104,8 +104,7 @@ template <own_range R>
 std::ostream& operator<<(std::ostream& out, const R& range) {
   using T = element_t<R>;
   if constexpr (filtered_range<R>) {
-    return out << run_to_completion("print", no_policy{},
-                                    [&](auto& running) { return evaluate_to_vector(running, range); });
+    return out << run_as_call("print", no_policy{}, [&](auto& running) { return evaluate_to_vector(running, range); });
   } else {
     const auto size = static_cast<index_t>(range.size());
     shape extent{1, size};

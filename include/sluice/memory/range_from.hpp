@@ -63,7 +63,9 @@ auto run_on_iterators(const Call& running, I first, I last, const Args&... argum
 }
 
 /// An iterator moved on by a count that an algorithm has returned.
-template <class I, std::integral Count> I after(I first, Count count) {
+template <class I, class Count> I after(I first, const Count& count) {
+  static_assert(std::integral<Count>,
+                "sluice: the host has to wait for this iterator; under async, use the range form");
   return first + static_cast<typename std::iterator_traits<I>::difference_type>(count);
 }
 

@@ -93,15 +93,23 @@ private:
   std::vector<slot> slots_;
 };
 
-/// Calls `use(span)` with the elements of a host range as adjacent `T`s, and waits for what it queues.
-template <class T, host_range R, class Use> void with_adjacent(const call& running, R& range, Use use) {
+/// Calls `use(span)` with the elements of a host range as adjacent `T`s, and settles what it queues.
+/// A graph reads a `borrowed` range anew at each launch, if that needs no conversion, and keeps a copy of any other.
+template <class T, host_range R, class Use>
+void with_adjacent(const call& running, R& range, Use use, bool borrowed = false) {
   if constexpr (contiguous_host_range_of<R, T>) {
-    use(span<const T>(std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range))));
-    running.wait();
-  } else {
-    auto collected = host_array<T>::collect(range);
-    with_adjacent<T>(running, collected, use);
+    if (borrowed || !running.is_captured()) {
+      use(span<const T>(std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range))));
+      running.settle();
+      return;
+    }
   }
+  const auto collected = std::make_shared<host_array<T>>(host_array<T>::collect(range));
+  if (running.is_captured()) {
+    running.keep(collected);
+  }
+  use(span<const T>(collected->data(), collected->size()));
+  running.settle();
 }
 
 /// The elements of device memory, row by row.

@@ -24,7 +24,8 @@ class shared_owner {
 
 public:
   /// Moving a container leaves its elements where they are.
-  template <device_range Container>
+  template <class Container>
+    requires requires(Container& container) { container.data(); }
   explicit shared_owner(Container container) : held_(new holder<Container>(std::move(container))) {}
 
   SLUICE_FN shared_owner(const shared_owner& other) : held_(other.held_) {

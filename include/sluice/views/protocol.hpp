@@ -52,9 +52,6 @@ constexpr view_traits with(view_traits traits, Member view_traits::* member, Val
 }
 
 template <class V>
-concept lazy_view = requires { std::remove_cvref_t<V>::traits.pack_size; };
-
-template <class V>
 concept grid_view = lazy_view<V> && std::same_as<typename std::remove_cvref_t<V>::extent_type, shape>;
 
 template <class V>

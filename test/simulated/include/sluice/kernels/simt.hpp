@@ -113,10 +113,12 @@ void launch(const call& running, index_t size, index_t blocks, const Kernel& ker
     throw simulation::fault("a GPU would refuse this launch");
   }
   trace(running, size);
-  simulation::run({blocks, Kernel::threads, sizeof(shared) + more_shared, [&](void* memory) {
-                     const Kernel mine = kernel; // Each thread has its own copy of a kernel's arguments.
-                     mine(*static_cast<shared*>(memory));
-                   }});
+  running.perform([=] {
+    simulation::run({blocks, Kernel::threads, sizeof(shared) + more_shared, [&](void* memory) {
+                       const Kernel mine = kernel; // Each thread has its own copy of a kernel's arguments.
+                       mine(*static_cast<shared*>(memory));
+                     }});
+  });
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,0 +1,177 @@
+// Streams, events, graphs and pinned memory in the CUDA build.
+#include "cuda_check.hpp"
+#include "lanes.hpp"
+#include "refusals.hpp"
+
+#include <sluice/core/graph.hpp>
+#include <sluice/core/stream.hpp>
+#include <sluice/memory/pinned_vector.hpp>
+
+namespace SLUICE_NAMESPACE {
+namespace detail {
+namespace {
+
+int current_device(const char* who) {
+  int device = 0;
+  check(cudaGetDevice(&device), who, "find a GPU");
+  return device;
+}
+
+bool is_captured(stream_handle stream, const char* who) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &status), who, "use the stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+int device_of(stream_handle stream, const char* who) {
+  int device = current_device(who);
+  if (stream != nullptr && !is_captured(stream, who)) {
+    check(cudaStreamGetDevice(stream, &device), who, "use the stream");
+  }
+  return device;
+}
+
+cudaEvent_t as_event(const std::shared_ptr<void>& handle) { return static_cast<cudaEvent_t>(handle.get()); }
+
+} // namespace
+
+void read_after(const marker* written, void* to, const void* from, std::size_t bytes) {
+  const char* who = "device_value";
+  const int device = written != nullptr ? written->device : current_device(who);
+  const on_device scope(device);
+  if (written != nullptr) {
+    lanes& all = lanes::of(device, who);
+    if (written->captured) {
+      all.wait_for_all(who);
+    } else {
+      check(cudaEventSynchronize(written->event), who, "finish the call that writes it");
+    }
+    all.sweep();
+    all.throw_fault(written->stream_id);
+  }
+  cudaStream_t idle = device_pool::of(device, who).idle_stream();
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, idle), who, "copy");
+  check(cudaStreamSynchronize(idle), who, "copy");
+}
+
+void* allocate_pinned(std::size_t bytes) {
+  const char* who = "pinned_vector";
+  const on_device scope(current_device(who));
+  void* data = nullptr;
+  const cudaError_t status = cudaHostAlloc(&data, bytes, cudaHostAllocPortable);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw out_of_memory(message(who, "cannot pin ", bytes, " bytes of host memory"), bytes);
+  }
+  check(status, who, "pin host memory");
+  return data;
+}
+
+void free_pinned(void* data) noexcept { cudaFreeHost(data); }
+
+} // namespace detail
+
+using detail::as_event;
+using detail::check;
+
+// Each recording makes a new event, so that copies of this one keep their meaning, and any device's stream will do.
+void event::record(detail::any_stream stream) {
+  const detail::on_device scope(detail::device_of(stream.handle, "event"));
+  cudaEvent_t made = nullptr;
+  check(cudaEventCreate(&made), "event", "make an event");
+  const std::shared_ptr<void> owned(made, cudaEventDestroy);
+  check(cudaEventRecord(made, stream.handle), "event", "record an event");
+  handle_ = owned;
+}
+
+void event::wait() const {
+  if (handle_) {
+    check(cudaEventSynchronize(as_event(handle_)), "event", "finish the work before it");
+  }
+}
+
+bool event::is_done() const {
+  const cudaError_t status = handle_ ? cudaEventQuery(as_event(handle_)) : cudaSuccess;
+  check(status == cudaErrorNotReady ? cudaSuccess : status, "event", "finish the work before it");
+  return status == cudaSuccess;
+}
+
+std::chrono::duration<double, std::milli> operator-(const event& stop, const event& start) {
+  if (!stop.handle_ || !start.handle_) {
+    throw detail::never_recorded();
+  }
+  start.wait();
+  stop.wait();
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, as_event(start.handle_), as_event(stop.handle_)), "event", "take the time");
+  return std::chrono::duration<double, std::milli>(milliseconds);
+}
+
+stream::stream() {
+  cudaStream_t made = nullptr;
+  check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "stream", "make a stream");
+  handle_.reset(made);
+}
+
+void stream::destroy::operator()(detail::stream_handle handle) const noexcept { cudaStreamDestroy(handle); }
+
+void stream::wait() const { ::sluice::wait(get()); }
+
+void stream::wait(const event& earlier) const {
+  if (earlier.handle_) {
+    check(cudaStreamWaitEvent(get(), as_event(earlier.handle_)), "stream", "wait for an event");
+  }
+}
+
+void wait(detail::any_stream stream) {
+  const detail::call running("wait", stream.handle);
+  running.queued(cudaSuccess, "");
+  running.wait();
+  unsigned long long id = 0;
+  check(cudaStreamGetId(stream.handle, &id), running.name(), "use the stream");
+  detail::lanes& all = detail::lanes::of(detail::current_device(running.name()), running.name());
+  all.sweep();
+  all.throw_fault(id);
+}
+
+graph capture(detail::any_stream stream, const std::function<void()>& calls) {
+  const char* who = "capture";
+  if (stream.handle == nullptr || stream.handle == cudaStreamLegacy || detail::is_captured(stream.handle, who)) {
+    throw detail::cannot_capture();
+  }
+  const detail::on_device scope(detail::device_of(stream.handle, who));
+  check(cudaStreamBeginCapture(stream.handle, cudaStreamCaptureModeRelaxed), who, "start capturing");
+  std::exception_ptr failure;
+  try {
+    calls();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  cudaGraph_t recorded = nullptr;
+  const cudaError_t ended = cudaStreamEndCapture(stream.handle, &recorded);
+  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owned(recorded, cudaGraphDestroy);
+  if (failure) {
+    cudaGetLastError();
+    std::rethrow_exception(failure);
+  }
+  check(ended, who, "finish capturing");
+
+  cudaGraphExec_t executable = nullptr;
+  check(cudaGraphInstantiate(&executable, recorded), who, "make the graph ready to launch");
+  graph made;
+  made.handle_ = std::shared_ptr<void>(executable, cudaGraphExecDestroy);
+  return made;
+}
+
+void graph::launch(detail::any_stream stream) const {
+  if (!handle_) {
+    throw detail::empty_graph();
+  }
+  const detail::call running("graph", async(stream));
+  if (running.is_captured()) {
+    throw detail::launches_under_capture();
+  }
+  running.queued(cudaGraphLaunch(static_cast<cudaGraphExec_t>(handle_.get()), stream.handle), "launch the graph");
+}
+
+} // namespace SLUICE_NAMESPACE

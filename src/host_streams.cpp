@@ -1,0 +1,164 @@
+// Streams, events, graphs and pinned memory in the host build.
+#include "host_lane.hpp"
+#include "refusals.hpp"
+
+#include <sluice/core/graph.hpp>
+#include <sluice/core/stream.hpp>
+#include <sluice/memory/pinned_vector.hpp>
+
+#include <atomic>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace SLUICE_NAMESPACE {
+namespace detail {
+namespace {
+
+using clock = std::chrono::steady_clock;
+constexpr std::align_val_t pinned_alignment{256};
+
+struct stream_states {
+  std::mutex mutex;
+  std::atomic<int> captures = 0; ///< So that other calls need no lock.
+  std::map<stream_handle, lane*> capturing;
+  std::map<stream_handle, fault> faults;
+};
+
+stream_states& states() {
+  static auto* const all = new stream_states; // Never destroyed: a global stream may outlive every static object.
+  return *all;
+}
+
+fault take_fault(stream_handle stream) {
+  const std::scoped_lock lock(states().mutex);
+  const auto node = states().faults.extract(stream);
+  return node ? node.mapped() : fault{};
+}
+
+/// While it lives, calls on a stream are recorded.
+class capture_scope {
+public:
+  capture_scope(stream_handle stream, lane& into) : stream_(stream) {
+    const std::scoped_lock lock(states().mutex);
+    if (stream == nullptr || !states().capturing.emplace(stream, &into).second) {
+      throw cannot_capture();
+    }
+    ++states().captures;
+  }
+  capture_scope(const capture_scope&) = delete;
+  capture_scope& operator=(const capture_scope&) = delete;
+  ~capture_scope() {
+    const std::scoped_lock lock(states().mutex);
+    states().capturing.erase(stream_);
+    --states().captures;
+  }
+
+private:
+  stream_handle stream_;
+};
+
+struct recording {
+  lane calls;
+  std::mutex launching;
+};
+
+} // namespace
+
+lane* lane::capturing(stream_handle stream) {
+  if (states().captures == 0) {
+    return nullptr;
+  }
+  const std::scoped_lock lock(states().mutex);
+  const auto found = states().capturing.find(stream);
+  return found == states().capturing.end() ? nullptr : found->second;
+}
+
+void defer_fault(stream_handle stream, fault& noted) {
+  if (noted.who != nullptr) {
+    const std::scoped_lock lock(states().mutex);
+    states().faults.try_emplace(stream, std::exchange(noted, {}));
+  }
+}
+
+void read_after(const marker* written, void* to, const void* from, std::size_t bytes) {
+  if (written != nullptr) {
+    wait(written->stream);
+  }
+  std::memcpy(to, from, bytes);
+}
+
+void* allocate_pinned(std::size_t bytes) {
+  void* data = ::operator new(bytes, pinned_alignment, std::nothrow);
+  if (data == nullptr) {
+    throw out_of_memory(message("pinned_vector", "cannot allocate ", bytes, " bytes"), bytes);
+  }
+  return data;
+}
+
+void free_pinned(void* data) noexcept { ::operator delete(data, pinned_alignment); }
+
+} // namespace detail
+
+// These are members because the CUDA build needs the handle for them.
+// NOLINTBEGIN(readability-convert-member-functions-to-static)
+void event::wait() const {}
+bool event::is_done() const { return true; }
+void stream::wait(const event& /*earlier*/) const {}
+// NOLINTEND(readability-convert-member-functions-to-static)
+
+void event::record(detail::any_stream /*stream*/) {
+  handle_ = std::make_shared<detail::clock::time_point>(detail::clock::now());
+}
+
+std::chrono::duration<double, std::milli> operator-(const event& stop, const event& start) {
+  if (!stop.handle_ || !start.handle_) {
+    throw detail::never_recorded();
+  }
+  using time_point = detail::clock::time_point;
+  return *static_cast<time_point*>(stop.handle_.get()) - *static_cast<time_point*>(start.handle_.get());
+}
+
+// A stream's handle is only an address that no other has.
+stream::stream() : handle_(reinterpret_cast<detail::stream_handle>(new char)) {}
+
+void stream::destroy::operator()(detail::stream_handle handle) const noexcept {
+  detail::take_fault(handle);
+  delete reinterpret_cast<char*>(handle);
+}
+
+void stream::wait() const { ::sluice::wait(get()); }
+
+void wait(detail::any_stream stream) {
+  if (detail::lane::capturing(stream.handle) != nullptr) {
+    throw detail::waits_under_capture("wait");
+  }
+  detail::take_fault(stream.handle).throw_if_any();
+}
+
+graph capture(detail::any_stream stream, const std::function<void()>& calls) {
+  const auto recorded = std::make_shared<detail::recording>();
+  const detail::capture_scope scope(stream.handle, recorded->calls);
+  calls();
+  graph made;
+  made.handle_ = recorded;
+  return made;
+}
+
+void graph::launch(detail::any_stream stream) const {
+  if (!handle_) {
+    throw detail::empty_graph();
+  }
+  if (detail::lane::capturing(stream.handle) != nullptr) {
+    throw detail::launches_under_capture();
+  }
+  auto& [calls, launching] = *static_cast<detail::recording*>(handle_.get());
+  const std::scoped_lock lock(launching);
+  for (const auto& work : calls.work) {
+    work();
+  }
+  detail::defer_fault(stream.handle, *calls.space.noted);
+}
+
+} // namespace SLUICE_NAMESPACE
