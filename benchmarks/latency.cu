@@ -3,6 +3,7 @@
 
 #include <thrust/copy.h>
 #include <thrust/count.h>
+#include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 
 namespace bench {
@@ -79,13 +80,38 @@ void gather_from_a_hot_table(unsigned megabytes) {
            [&] { return agree(ours.data(), theirs.data(), ours.size()); }});
 }
 
+/// Short gathers by turns with writes that would sweep the table out of the cache.
+void gather_between_writes(unsigned megabytes) {
+  const sl::stream stream;
+  const auto table = random_vector<float>(std::size_t{megabytes} << 18U);
+  const auto indices = random_vector<unsigned>(table.size() / 4) | sl::transform(index_below{megabytes << 18U}) |
+                       sl::to<sl::device_vector>();
+  sl::device_vector<float> sweep(std::size_t{16} << 20U);
+  sl::device_vector<float> ours(indices.size());
+  sl::device_vector<float> theirs(indices.size());
+  const auto rounds = [&](auto policy, auto& out) {
+    for (int round = 0; round < 100; ++round) {
+      table | sl::views::gather(indices) | sl::into(policy, out);
+      sl::fill(sl::async(stream), sweep, 1.F);
+    }
+    stream.wait();
+  };
+  compare({"gathers between writes, " + std::to_string(megabytes) + " MiB",
+           [&] { rounds(sl::async(stream).persist(table), ours); },
+           {{"without", [&] { rounds(sl::async(stream), theirs); }}},
+           [&] { return agree(ours.data(), theirs.data(), ours.size()); }});
+}
+
 const suite latency("latency", [] {
+  // While this lives, the driver keeps the page from which Thrust's scratch comes, and Thrust is three times as fast.
+  const thrust::device_vector<char> keeps_a_page(1);
   for (const std::size_t n : {1000, 65'536, 1'000'000}) {
     until_the_host_knows(n);
   }
   until_the_call_returns();
-  for (const unsigned megabytes : {4, 16, 24, 32, 64}) {
+  for (const unsigned megabytes : {4, 16, 32, 64}) {
     gather_from_a_hot_table(megabytes);
+    gather_between_writes(megabytes);
   }
 });
 

@@ -54,7 +54,7 @@ struct operands {
   sl::device_vector<int> x = random | sl::transform(small{}) | sl::to<sl::device_vector>();
   sl::device_vector<int> sorted = random | sl::transform(starts_run{}) | sl::inclusive_scan(std::plus<>{});
   sl::device_vector<int> places = sl::views::iota(half) | sl::transform(scattered{}) | sl::to<sl::device_vector>();
-  sl::device_vector<int> out{sl::device_vector<int>(n)};
+  sl::device_vector<int> out = sl::device_vector<int>(n);
   std::vector<double> ratios_on_kernels;
 
   template <class Result> std::int64_t number_for(const Result& result) const {
@@ -169,6 +169,7 @@ const suite vocabulary("vocabulary", [] {
   TWINS(x, ", fancy iterator", reduce, fancy, fancy + n, 0, maximum{});
   TWINS(x, ", fancy iterator", copy_if, fancy, fancy + n, out, odd{});
   TWINS(x, ", fancy iterator", inclusive_scan, fancy, fancy + n, out);
+  TWINS(x, " of maxima, fancy iterator", inclusive_scan, fancy, fancy + n, out, maximum{});
 });
 
 } // namespace

@@ -8,11 +8,22 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
+namespace {
+
+bool is_set(const char* variable) {
+  const char* setting = std::getenv(variable); // NOLINT(concurrency-mt-unsafe): sluice never sets one
+  return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
+}
+
+} // namespace
+
+bool zeroes_padding() {
+  static const bool enabled = is_set("SLUICE_ZERO_PADDING");
+  return enabled;
+}
+
 void trace(const call& running, index_t size, const char* fallback_reason) {
-  static const bool enabled = [] {
-    const char* setting = std::getenv("SLUICE_TRACE"); // NOLINT(concurrency-mt-unsafe): sluice never sets one
-    return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
-  }();
+  static const bool enabled = is_set("SLUICE_TRACE");
   if (!enabled) {
     return;
   }

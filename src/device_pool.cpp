@@ -94,7 +94,7 @@ workspace* device_pool::lend_workspace(const char* who) {
   }
   auto* on_gpu = static_cast<char*>(allocate(workspace::zeroed_bytes + workspace::partial_bytes, idle_stream_, who));
   void* on_host = nullptr;
-  cudaError_t status = cudaMemsetAsync(on_gpu, 0, workspace::zeroed_bytes, idle_stream_);
+  cudaError_t status = cudaMemsetAsync(on_gpu, 0, workspace::zeroed_bytes + workspace::partial_bytes, idle_stream_);
   status = status == cudaSuccess ? cudaStreamSynchronize(idle_stream_) : status;
   status = status == cudaSuccess ? cudaHostAlloc(&on_host, workspace::result_bytes + sizeof(fault), cudaHostAllocMapped)
                                  : status;

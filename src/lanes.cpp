@@ -38,9 +38,11 @@ lanes& lanes::of(int device, const char* who) {
 }
 
 lane& lanes::enter(cudaStream_t stream, cudaGraph_t graph, unsigned long long capture_id, const char* who) {
-  unsigned long long stream_id = 0;
-  check(cudaStreamGetId(stream, &stream_id), who, "use the stream");
   const bool captured = graph != nullptr;
+  unsigned long long stream_id = reinterpret_cast<std::uintptr_t>(stream); // Within one capture, that tells them apart.
+  if (!captured) {                                                         // Asking would end a capture.
+    check(cudaStreamGetId(stream, &stream_id), who, "use the stream");
+  }
 
   const std::scoped_lock lock(mutex_);
   auto found = std::ranges::find_if(lanes_, [&](const lane& each) {

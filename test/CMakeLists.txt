@@ -26,8 +26,10 @@ foreach(build IN LISTS SLUICE_BUILDS simulated_build)
   sluice_add_program(test_${build} ${build} support/main.cpp ${sources})
   target_link_libraries(test_${build} PRIVATE test_runner)
   target_compile_definitions(test_${build} PRIVATE SLUICE_SKIP_CODE=${SLUICE_SKIP_CODE})
-  # Host code in the tests is slow to optimise and quick to run.
-  target_compile_options(test_${build} PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O0,-O1>")
+  # Host code in the tests is slow to optimise and quick to run. g++ takes a file that is included for a header.
+  set(host_flags $<IF:$<STREQUAL:${build},host>,-Og,-O0> -Wno-subobject-linkage)
+  target_compile_options(test_${build} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0,-Wno-subobject-linkage>")
   foreach(suite IN LISTS suites)
     add_test(NAME ${build}.${suite} COMMAND test_${build} --run_test=${suite}_suite)
     set_tests_properties(${build}.${suite} PROPERTIES SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS ${build})

@@ -300,6 +300,9 @@ BOOST_AUTO_TEST_CASE(sorting_and_merging) {
 BOOST_AUTO_TEST_CASE(thrusts_policies_say_where_pointers_are) {
   sl::device_vector<int> x{1, 2, 3};
   BOOST_TEST(sl::count_if(thrust::device, x.data(), x.data() + 3, odd{}) == 2);
+  const auto over_pointers = thrust::make_transform_iterator(x.data(), twice{});
+  BOOST_TEST(sl::reduce(thrust::device, over_pointers, over_pointers + 3) == 12);
+  BOOST_TEST(sl::reduce(sl::on(nullptr), over_pointers, over_pointers + 3) == 12);
   int host[] = {3, 1, 2};
   sl::sort(thrust::host, host, host + 3);
   BOOST_TEST(sl::is_sorted(thrust::seq, host, host + 3));
@@ -324,6 +327,8 @@ BOOST_AUTO_TEST_CASE(fancy_iterators_and_bare_outputs) {
   sl::device_vector<int> out(4);
   sl::reduce_by_key(keys.begin(), keys.end(), doubled, thrust::make_discard_iterator(), out.begin());
   BOOST_TEST(test::same(out, {2, 4, 6, 0}));
+  sl::inclusive_scan(doubled, doubled + 4, out.begin(), 1, std::plus<>{});
+  BOOST_TEST(test::same(out, {1, 3, 7, 13}));
   sl::transform(keys.begin(), keys.end(), indexed_only{out.data()}, twice{});
   BOOST_TEST(test::same(out, {-2, -2, -4, -2}));
   sl::inclusive_scan(keys.begin(), keys.end(), indexed_only{out.data()});

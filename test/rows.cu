@@ -107,7 +107,8 @@ BOOST_AUTO_TEST_CASE(rows_and_columns_of_bytes) {
     std::ranges::transform(m.values, wrapped.begin(), [](int v) { return v & 255; });
     const sl::device_vector<std::uint8_t> bytes(wrapped);
     const auto matrix = views::as_matrix(bytes, m.rows, m.cols);
-    const auto sums = each_group(wrapped, m.offsets, [](test::group g) { return std::uint64_t(test::sum_of(g)); });
+    const auto sums =
+        each_group(wrapped, m.offsets, [](test::group g) { return static_cast<std::uint64_t>(test::sum_of(g)); });
     BOOST_TEST(same(matrix | sl::per_row(sl::sum), sums));
     BOOST_TEST(same(views::transpose(matrix) | sl::to<sl::device_matrix>() | sl::per_col(sl::sum), sums));
   });

@@ -15,7 +15,7 @@ namespace {
 
 /// Even lengths, a power law, and one huge segment among many empty ones.
 std::vector<std::vector<int>> offset_patterns() {
-  const int scale = test::scaled(test::keep_small() ? 20'000 : 300'000, 3000);
+  const auto scale = static_cast<int>(test::scaled(test::keep_small() ? 20'000 : 300'000, 3000));
   std::vector<std::vector<int>> lengths{
       {}, {0}, {1}, {0, 0, 5, 0}, std::vector<int>(scale / 16, 16), std::vector<int>(scale / 3, 1)};
   lengths.emplace_back(scale, 0)[scale / 3] = scale * 3;

@@ -187,7 +187,7 @@ BOOST_AUTO_TEST_CASE(a_graph_keeps_its_temporaries_and_survives_a_refusal) {
   const sl::stream stream;
   sl::pinned_vector<int> from{1, 2, 3};
   sl::pinned_vector<int> to(3);
-  std::optional<sl::device_value<std::int64_t>> total;
+  sl::device_value<std::int64_t> total;
   const sl::graph graph = sl::capture(stream, [&] {
     ints x(sl::async(stream), 3, 7);
     BOOST_CHECK_EXCEPTION(sl::sum(sl::on(stream), x), sl::error, mentions({"sum", "captured"}));
@@ -199,7 +199,7 @@ BOOST_AUTO_TEST_CASE(a_graph_keeps_its_temporaries_and_survives_a_refusal) {
   const ints would_reuse_their_memory(3, -1);
   from[0] = 4;
   graph.launch(stream);
-  BOOST_TEST(total.value().get() == 324);
+  BOOST_TEST(total.get() == 324);
   BOOST_TEST((to == sl::pinned_vector<int>{7, 7, 7}));
   BOOST_CHECK_EXCEPTION((void)sl::capture(sl::on(nullptr).stream, [] {}), sl::error, mentions({"default stream"}));
 }
@@ -236,9 +236,9 @@ BOOST_AUTO_TEST_CASE(threads_may_share_a_stream) {
   const ints x(test::scaled(100'000, 2000), 1);
   std::atomic<int> wrong = 0;
   {
-    std::vector<std::jthread> threads;
+    std::array<std::jthread, 4> threads;
     for (int t = 0; t < 4; ++t) {
-      threads.emplace_back([&, t] {
+      threads.at(t) = std::jthread([&, t] {
         const sl::stream own;
         const auto async = sl::async(t % 2 == 0 ? shared : own);
         for (int i = 0; i < (test::keep_small() ? 2 : 200); ++i) {

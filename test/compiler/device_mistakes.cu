@@ -4,6 +4,7 @@
 
 namespace sl = sluice;
 
+// NOLINTBEGIN(misc-use-internal-linkage, misc-unused-parameters): only the compiler looks at these
 namespace mistakes {
 
 struct host_only {
@@ -19,3 +20,4 @@ void make(sl::span<int> x) {
 }
 
 } // namespace mistakes
+// NOLINTEND(misc-use-internal-linkage, misc-unused-parameters)

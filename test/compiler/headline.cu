@@ -8,6 +8,7 @@
 
 namespace sl = sluice;
 
+// NOLINTBEGIN(misc-use-internal-linkage, misc-unused-parameters): only the compiler looks at these
 namespace headline {
 
 struct positive {
@@ -37,3 +38,4 @@ void on_rows(sl::pitched_view<const float> m, sl::pitched_view<float> out) {
 }
 
 } // namespace headline
+// NOLINTEND(misc-use-internal-linkage, misc-unused-parameters)

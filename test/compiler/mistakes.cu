@@ -6,6 +6,7 @@
 
 namespace sl = sluice;
 
+// NOLINTBEGIN(misc-use-internal-linkage, misc-unused-parameters): only the compiler looks at these
 namespace mistakes {
 
 void make(sl::span<float> x, sl::span<const int> constant, sl::pitched_view<float> m, std::vector<float>& host) {
@@ -23,3 +24,4 @@ void make(sl::span<float> x, sl::span<const int> constant, sl::pitched_view<floa
 }
 
 } // namespace mistakes
+// NOLINTEND(misc-use-internal-linkage, misc-unused-parameters)

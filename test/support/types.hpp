@@ -61,7 +61,7 @@ struct twice {
 };
 
 /// Adds one to a counter in device memory, from any number of threads.
-SLUICE_FN inline void count_call(unsigned* counter) { // NOLINT(*-non-const-parameter)
+SLUICE_FN inline void count_call(unsigned* counter) {
 #ifdef __CUDA_ARCH__
   atomicAdd(counter, 1U);
 #else

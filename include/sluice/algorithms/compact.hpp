@@ -4,6 +4,8 @@
 #include <sluice/algorithms/into.hpp>
 #include <sluice/views/stencil.hpp>
 
+#include <thrust/copy.h>
+
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct compact_fn : filter_fn {
@@ -17,7 +19,13 @@ struct compact_fn : filter_fn {
 
   template <class Call, class I, iterator_like O, function_object Keep>
   static O iterate(const Call& running, I first, I last, O out, const Keep& keep) {
-    return after(out, run_on_iterators<compact_fn>(running, first, last, out, keep));
+    if constexpr (suits_thrusts_own<Call, I, O> && !takes_members<Keep, std::iter_value_t<I>>) {
+      trace(running, checked_length(name, last - first), "foreign iterator");
+      return through_thrust(running,
+                            [&](const auto& policy) { return thrust::copy_if(policy, first, last, out, keep); });
+    } else {
+      return after(out, run_on_iterators<compact_fn>(running, first, last, out, keep));
+    }
   }
 
   template <class Call, class I, iterator_like S, iterator_like O, function_object Keep>

@@ -77,8 +77,8 @@ struct histogram_fn : definition {
   template <class Call, device_range In, device_range Out>
   static std::size_t run(const Call& running, In& in, Out& out, double low, double high) {
     if (!(low < high && std::isfinite(high - low)) || out.size() == 0) {
-      bad_shape(name, "cannot cut the range from ", std::to_string(low), " to ", std::to_string(high), " into ",
-                out.size(), " bins");
+      throw shape_error(message(name, "cannot cut the range from ", std::to_string(low), " to ", std::to_string(high),
+                                " into ", out.size(), " bins"));
     }
     const even_bins bins{low, high, static_cast<index_t>(out.size())};
     const transform_view keys(filter_view(as_view(in), within_bins{bins}), to_bin{bins});

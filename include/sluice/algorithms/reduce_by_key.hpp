@@ -4,7 +4,6 @@
 #include <sluice/algorithms/scan.hpp>
 #include <sluice/algorithms/thrust_forms.hpp>
 #include <sluice/views/neighbours.hpp>
-#include <sluice/views/sink.hpp>
 
 #include <thrust/reduce.h>
 
@@ -17,32 +16,69 @@ template <class Scan> struct scan_states : unfinished<Scan> {
   } // An inclusive scan has none.
 };
 
-/// At the last element of a run, writes its fold and the next run's key.
-template <class Keys, class Out> struct write_runs {
-  Keys keys;
-  Out out;
-  index_t* count;
+struct next_or_own {
+  template <class Key> SLUICE_DEVICE Key operator()(const Key& last) const { return last; }
+  template <class Key> SLUICE_DEVICE Key operator()(const Key& /*own*/, const Key& next) const { return next; }
+};
 
-  template <class State> SLUICE_DEVICE void operator()(index_t i, const State& so_far) const {
+/// Takes the scan's states. At the last element of a run it writes that run's fold, and the next run's key.
+template <class State, class Keys, class Out>
+class run_writer : public view_base<run_writer<State, Keys, Out>, index_t> {
+public:
+  struct reference {
+    const run_writer& writer;
+    index_t at;
+
+    SLUICE_DEVICE void operator=(const State& so_far) const { // NOLINT(*-assign-operator)
+      writer.take(at, so_far, writer.next_keys_.template fetch<1>(at, 1)[0]);
+    }
+  };
+  using value_type = State;
+  static constexpr view_traits traits{
+      .pack_size = Keys::traits.pack_size, .writable = true, .blocked = Out::traits.blocked};
+
+  run_writer(const Keys& keys, Out out, index_t* count)
+      : run_writer::view_base(keys.extent()), keys_(keys), next_keys_(keys, {}), out_(std::move(out)), count_(count) {}
+
+  [[nodiscard]] SLUICE_DEVICE reference element(index_t i) const { return {*this, i}; }
+
+  /// A whole pack of keys is loaded at once. One at a time, each store would wait for its own.
+  template <int N> SLUICE_DEVICE void store(index_t i, const pack<State, N>& states, int count) const {
+    const auto fetched = next_keys_.template fetch<N>(i, count);
+    SLUICE_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (k < count) {
+        take(i + k, states[k], fetched[k]);
+      }
+    }
+  }
+
+private:
+  template <class Raw> SLUICE_DEVICE void take(index_t i, const State& so_far, const Raw& next_key) const {
     if (i == 0) {
-      write<0>(0, read(keys, i));
+      write<0>(0, read(keys_, i));
     }
     if ((so_far.marks & 1U) != 0) {
       const auto run = static_cast<index_t>(so_far.marks / 2);
       write<1>(run, so_far.value);
-      if (i + 1 < keys.extent()) {
-        write<0>(run + 1, read(keys, i + 1));
+      if (i + 1 < this->extent()) {
+        write<0>(run + 1, next_keys_.evaluate(next_key));
       } else {
-        *count = run + 1;
+        *count_ = run + 1;
       }
     }
   }
 
   template <std::size_t Member, class T> SLUICE_DEVICE void write(index_t run, const T& value) const {
-    if (run < out.extent()) {
-      assign(cuda::std::get<Member>(out.element(run)), value);
+    if (run < out_.extent()) {
+      assign(cuda::std::get<Member>(out_.element(run)), value);
     }
   }
+
+  Keys keys_;
+  neighbours_view<side::after, Keys, next_or_own> next_keys_;
+  Out out_;
+  index_t* count_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail
@@ -60,7 +96,7 @@ void reduce_runs(const Call& running, const Keys& keys, const Values& values, co
   }
   const auto scan_with = [&]<class Marks>(Marks /*type*/) {
     using scan = segmented_scan<scan_kind::inclusive, Reducer, Marks>;
-    const sink_view<typename scan::state, write_runs<Keys, Out>> sink({keys, out, count}, marked.extent());
+    const run_writer<typename scan::state, Keys, Out> sink(keys, out, count);
     scan_into<scan_kind::inclusive>(running, marked, scan_states<scan>{{{reducer}}}, sink);
   };
   // Narrow marks make the tiles twice as long.

@@ -4,6 +4,7 @@
 #include <sluice/algorithms/scan_plan.hpp>
 #include <sluice/algorithms/segmented.hpp>
 #include <sluice/fallback/scan.hpp>
+#include <sluice/fallback/scan_sums.hpp>
 
 #if SLUICE_HAS_KERNELS
 #include <sluice/kernels/scan_rows.hpp>
@@ -43,9 +44,16 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
   template <class Call, class I, iterator_like O, class... Args>
     requires closure_arguments<A, Args...>
   static O iterate(const Call& running, I first, I last, O out, const Args&... args) {
-    auto in = range_from(first, last - first);
-    auto to = range_from(out, last - first);
-    return after(out, run(running, in, to, args...));
+    const auto reducer =
+        A::template reducer<std::iter_value_t<I>, typename std::iterator_traits<O>::value_type>(args...);
+    using Reducer = std::remove_const_t<decltype(reducer)>;
+    if constexpr (suits_thrusts_own<Call, I, O> && any_order<Reducer> && std::integral<typename Reducer::state>) {
+      return scan_sums<Kind>(running, first, last, out, reducer.init);
+    } else {
+      auto in = range_from(first, last - first);
+      auto to = range_from(out, last - first);
+      return after(out, run(running, in, to, args...));
+    }
   }
 
   template <class I, iterator_like O, class... Args>

@@ -4,6 +4,8 @@
 #include <sluice/algorithms/radix_select.hpp>
 #include <sluice/fallback/select_rows.hpp>
 #include <sluice/fallback/sort.hpp>
+#include <sluice/views/elements.hpp>
+#include <sluice/views/gather.hpp>
 #include <sluice/views/iota.hpp>
 
 #if SLUICE_HAS_KERNELS
@@ -81,13 +83,13 @@ struct by_row_then_greatest {
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// The k-th greatest of a sample is no greater than the k-th of all. So one compaction leaves a few candidates, among
-/// which are all that are wanted. Returns false if the input is too short for that to pay, or there are too many.
+/// which are all that are wanted. Returns false if the input is too short or too long for that, or there are too many.
 template <class Call, class In, class T>
 bool select_through_sample(const Call& running, const In& in, span<indexed<T>> out) {
   constexpr index_t step = sample_of<In>::step;
   const index_t size = in.extent();
   const index_t room = 2 * step * (extent_of(out) + 16); // Twice as many candidates as are likely.
-  if (size / 8 <= room) {
+  if (size / 8 <= room || size > UINT32_MAX) {
     return false;
   }
   const auto sample = buffer<indexed<T>>::scratch(running, size / step);
@@ -95,13 +97,18 @@ bool select_through_sample(const Call& running, const In& in, span<indexed<T>> o
   radix_select(running, memory_view(sample.view()), out);
   const not_after<T> is_candidate = reduce_to_value(running, plan_reduction(memory_view(out), last_in_order<T>{}));
 
-  const auto candidates = buffer<indexed<T>>::scratch(running, room);
-  const transform_view chosen(filter_view(views::zip(views::iota(size), in), is_candidate), with_index{});
+  // Their indices alone, and narrow ones, so that the compaction's tiles are as long as they can be.
+  const auto indices = buffer<std::uint32_t>::scratch(running, room);
+  const transform_view chosen(filter_view(views::zip(views::iota(size), in), is_candidate), get_member<0>{});
   const auto by = choose_back_end<In::traits.blocked>(running);
   const index_t count = produce<index_t>(
-      running, [&](index_t* place) { run_compact(by, chosen, memory_view(candidates.view()), false, place); });
+      running, [&](index_t* place) { run_compact(by, chosen, memory_view(indices.view()), false, place); });
   if (count <= room) {
-    radix_select(running, slice(memory_view(candidates.view()), 0, count), out);
+    const auto found = slice(memory_view(indices.view()), 0, count);
+    const auto candidates = buffer<indexed<T>>::scratch(running, count);
+    write_elements(running, transform_view(views::zip(found, gather_view(in, found)), with_index{}),
+                   memory_view(candidates.view()));
+    radix_select(running, memory_view(candidates.view()), out);
   }
   return count <= room;
 }
@@ -196,9 +203,9 @@ private:
 namespace SLUICE_NAMESPACE {
 
 /// `top_k(x, k)` gives a vector of the k greatest numbers as `indexed`, or of all if there are fewer: NaNs first, then
-/// from the greatest down, and equal ones by index. It selects by radix, and sorts only the k. A large input is
-/// usually read once, and at worst, or under `async`, once for each 11 bits of an element and three times more. A
-/// filtered input is stored first. Under `per_row` it gives a matrix with k columns.
+/// from the greatest down, and equal ones by index. It selects by radix, and sorts only the k. A large input of under
+/// 2^32 elements is usually read once, and at worst, or under `async`, once for each 11 bits of an element and three
+/// times more. A filtered input is stored first. Under `per_row` it gives a matrix with k columns.
 inline constexpr detail::algorithm<detail::top_k_fn> top_k{};
 
 } // namespace SLUICE_NAMESPACE

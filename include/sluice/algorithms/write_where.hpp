@@ -23,10 +23,12 @@ template <class Out> struct assign_if_given {
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Both views are flat, and `out` is as long as `in` would be unfiltered.
-template <class Call, class In, class Out> void write_where(const Call& running, const In& in, const Out& out) {
+/// Elements are stored singly, so unless their lines are in the cache already, a `PackSize` of 1 is faster.
+template <int PackSize = 16, class Call, class In, class Out>
+void write_where(const Call& running, const In& in, const Out& out) {
   using maybe = optional<element_t<In>>;
   const gaps_view<In> given(in);
-  const sink_view<maybe, assign_if_given<Out>> sink({out}, in.extent());
+  const sink_view<maybe, assign_if_given<Out>, PackSize> sink({out}, in.extent());
   if (overlap_of(in, out) != overlap::other) {
     write_elements(running, given, sink);
   } else {

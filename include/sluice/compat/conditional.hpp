@@ -36,8 +36,8 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class Call, class In, class S, class O, class F, class Predicate>
 O transform_where(const Call& running, const In& in, S stencil, O out, const F& f, const Predicate& predicate) {
   const auto n = static_cast<index_t>(in.size());
-  write_where(running, transform_view(stencilled(running.name(), in, range_from(stencil, n), predicate), f),
-              as_view(range_from(out, n)));
+  write_where<1>(running, transform_view(stencilled(running.name(), in, range_from(stencil, n), predicate), f),
+                 as_view(range_from(out, n)));
   return after(out, n);
 }
 
@@ -46,8 +46,8 @@ struct transform_if_fn : thrust_name<transform_if_fn> {
 
   template <class Call, class I, class O, class F, class Predicate>
   static O derived(const Call& running, I first, I last, O out, const F& f, const Predicate& predicate) {
-    write_where(running, transform_view(filter_view(as_view(range_from(first, last - first)), predicate), f),
-                as_view(range_from(out, last - first)));
+    write_where<1>(running, transform_view(filter_view(as_view(range_from(first, last - first)), predicate), f),
+                   as_view(range_from(out, last - first)));
     return after(out, last - first);
   }
 

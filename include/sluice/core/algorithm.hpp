@@ -40,6 +40,10 @@ concept has_view = requires(Args&&... args) { A::view(std::forward<Args>(args)..
 template <class A, class... Args>
 concept has_run = requires(Args&... args) { A::run(args...); };
 
+/// Whether a lazy step has been given a destination, and has no form of its own for that.
+template <bool HasDestination, class A, class... Args>
+concept is_stored_as_view = HasDestination && A::lazy && !has_run<A, Args...>;
+
 template <class A, class... Args>
 concept has_iterate = requires(Args&... args) { A::iterate(args...); };
 
@@ -181,7 +185,7 @@ template <class A, class Policy, class... Args> struct [[nodiscard]] bound : cal
     const auto policy = one_policy(own_policy, outer);
     const auto with_arguments = [&](const Args&... args) {
       using Call = call_for<std::remove_const_t<decltype(policy)>>;
-      if constexpr (lazy && sizeof...(Out) == 1 && !has_run<A, Call, Input, Out..., const Args...>) {
+      if constexpr (is_stored_as_view<sizeof...(Out) == 1, A, Call, Input, Out..., const Args...>) {
         auto view = call_on_ranges<A>(no_policy{}, std::forward<Input>(input), args...);
         return run_as_call(A::name, policy, [&](Call& running) { return store_view(running, view, out...); }, view);
       } else if constexpr (A::binds_a_range && sizeof...(Out) > 0) {

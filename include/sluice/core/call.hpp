@@ -57,6 +57,7 @@ public:
 
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] stream_handle stream() const { return options_.stream; }
+  [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] bool is_captured() const { return captured_; }
   [[nodiscard]] int multiprocessors() const;
 
@@ -77,7 +78,8 @@ public:
   void queued(int status, const char* action) const;
 
   /// Queues a kernel with one argument, under the policy's L2 window. It is for the CUDA build.
-  void launch(const void* entry, unsigned blocks, unsigned threads, std::size_t shared_bytes, void* argument) const;
+  SLUICE_OWN_RUNTIME void launch(const void* entry, unsigned blocks, unsigned threads, std::size_t shared_bytes,
+                                 void* argument) const;
 
   /// Does some work now, or under capture at each launch of the graph. It is for the host build.
   template <class Work> void perform(Work work) const {
@@ -155,6 +157,10 @@ void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_hand
 
 /// Under SLUICE_TRACE=1, prints a line for one launch. With a reason, the launch is Thrust's.
 void trace(const call& running, index_t size, const char* fallback_reason = nullptr);
+
+/// Under SLUICE_ZERO_PADDING=1, new memory for structs that may have padding is zeroed. Wide loads read that
+/// padding, which compute-sanitizer's initcheck would otherwise report.
+bool zeroes_padding();
 
 /// `count * size`, or `out_of_memory` where that overflows.
 std::size_t byte_count(const char* who, std::size_t count, std::size_t size);

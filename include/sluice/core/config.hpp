@@ -35,12 +35,12 @@
 
 // Users' functions are called from SLUICE_DEVICE code only. There a host-only function is a compile
 // error, where in __host__ __device__ code it would be a warning and an empty kernel.
-#if SLUICE_COMPILES_FOR_GPU
+#if SLUICE_COMPILES_FOR_GPU && defined(__NVCC__)
 #define SLUICE_DEVICE __device__ __forceinline__
 #define SLUICE_UNROLL _Pragma("unroll")
 #define SLUICE_DO_NOT_UNROLL _Pragma("unroll 1")
 #else
-#define SLUICE_DEVICE inline
+#define SLUICE_DEVICE SLUICE_FN inline
 #define SLUICE_UNROLL
 #define SLUICE_DO_NOT_UNROLL
 #endif
@@ -54,6 +54,10 @@
 #else
 #define SLUICE_LAUNCH_NAMESPACE SLUICE_NAMESPACE::detail::inline no_gpu_code
 #endif
+
+// Each shared library links a CUDA runtime of its own, which knows only that library's kernels. So a function that
+// launches its caller's kernel must not be taken from another library.
+#define SLUICE_OWN_RUNTIME [[gnu::visibility("hidden")]]
 
 namespace sluice {
 

@@ -43,8 +43,7 @@ private:
 class small_divider {
 public:
   /// A divisor of 0 stands for one that is larger than every dividend.
-  small_divider() = default;
-  explicit small_divider(int divisor)
+  SLUICE_FN explicit small_divider(int divisor = 0)
       : divisor_(divisor),
         reciprocal_(divisor == 0 ? 0 : static_cast<std::uint32_t>(ceil_div(index_t{1} << 31U, divisor))) {}
 

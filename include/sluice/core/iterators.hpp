@@ -6,6 +6,7 @@
 #include <thrust/detail/execution_policy.h>
 #include <thrust/iterator/detail/any_system_tag.h>
 #include <thrust/iterator/iterator_traits.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <iterator>
 
@@ -27,10 +28,24 @@ concept device_side_iterator =
     iterator_like<I> && !anywhere_iterator<I> &&
     std::convertible_to<thrust::iterator_system_t<std::decay_t<I>>, thrust::device_system_tag>;
 
-/// A bare pointer is taken for device memory only when a policy is given.
+template <class I>
+concept dereferenceable = requires(I it) { *it; };
+
+/// A bare pointer, or one of Thrust's adaptors, which may be over bare pointers.
+template <class I>
+concept may_be_either_side =
+    bare_pointer<I> ||
+    (!thrust::is_contiguous_iterator_v<std::decay_t<I>> &&
+     (requires { typename std::decay_t<I>::base_type; } || requires(I it) { it.get_iterator_tuple(); }));
+
+/// What `thrust::device` and its like become. As in Thrust, every iterator is then taken for a device one.
+struct thrusts_device_policy : policy<false> {};
+
+/// What may be on either side is taken for device memory only when a policy is given.
 template <class I, class Policy>
 concept host_side_iterator =
-    iterator_like<I> && !anywhere_iterator<I> && !device_side_iterator<I> && !(bare_pointer<I> && given_policy<Policy>);
+    iterator_like<I> && !anywhere_iterator<I> && !device_side_iterator<I> &&
+    !std::same_as<Policy, thrusts_device_policy> && !(may_be_either_side<I> && given_policy<Policy>);
 
 template <class Derived> void as_thrust_policy(const thrust::detail::execution_policy_base<Derived>&);
 
@@ -44,9 +59,9 @@ concept thrust_device_policy = thrust_policy<P> && std::same_as<typename P::tag_
 template <class P>
 concept names_a_stream = requires(const P& policy) { stream_handle{get_stream(policy)}; };
 
-template <thrust_device_policy P> policy<false> own_policy(const P& given) {
+template <thrust_device_policy P> thrusts_device_policy own_policy(const P& given) {
   if constexpr (names_a_stream<P>) {
-    return {get_stream(given)};
+    return {on(stream_handle{get_stream(given)})};
   } else {
     return {};
   }

@@ -1,7 +1,7 @@
 // Numbers as unsigned keys in the same order, to be selected a digit at a time.
 #pragma once
 
-#include <sluice/core/accumulator.hpp>
+#include <sluice/core/order.hpp>
 #include <sluice/core/pack.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -19,12 +19,8 @@ template <has_radix_key T> SLUICE_DEVICE radix_key_t<T> radix_key(T value) {
   if constexpr (has_nan<T>) {
     const Key bits = from_bytes<std::conditional_t<sizeof(T) == 2, std::uint16_t, Key>>(value);
     const Key magnitude = bits & ~top;
-    const auto number = static_cast<std::conditional_t<short_float<T>, float, T>>(value);
-    return number != number
-               ? all
-               : (bits == magnitude
-                      ? top + magnitude
-                      : top - magnitude); // NOLINT(misc-redundant-expression, *-nested-conditional-operator)
+    const Key ordered = bits == magnitude ? top + magnitude : top - magnitude;
+    return is_nan{}(value) ? all : ordered;
   } else {
     return (static_cast<Key>(value) ^ (std::is_signed_v<T> ? top : 0)) & all;
   }

@@ -19,11 +19,9 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
   /// Values over 16 bytes get fewer packs, so that the tile takes the same room.
   static constexpr int packs = std::max(1, Tuning::packs * 16 / std::max(16, static_cast<int>(sizeof(T))));
   using stream = warp_stream<pack_size, packs>;
-  static constexpr int warp_share = stream::batch * Tuning::batches;
-  static constexpr int tile_size = warp_share * warps;
 
   struct shared {
-    slot<T> survivors[warps][warp_share];
+    slot<T> survivors[warps][stream::batch * Tuning::batches];
     int counts[warps];
     typename chain_type::shared chain;
   };
@@ -31,12 +29,13 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
   In in;
   Out out;
   chain_type chain;
+  int warp_share;
   bool in_place; ///< Then a tile may write only after the tiles before it have read.
   index_t* total_count;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
     const index_t tile = chain.take_ticket(memory.chain);
-    const index_t first = (tile * tile_size) + (warp_index() * warp_share);
+    const index_t first = ((tile * warps) + warp_index()) * warp_share;
     slot<T>* survivors = memory.survivors[warp_index()];
 
     int kept = 0;
@@ -118,10 +117,14 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
 template <class Tuning = single_pass_tuning, class In, class Out>
 void run_compact(by_kernels by, const In& in, const Out& out, bool in_place, index_t* count) {
   using kernel = compact_kernel<In, Out, Tuning>;
-  const index_t tiles = ceil_div(in.extent(), kernel::tile_size);
+  // A small input is spread over as many tiles as one look-back can see.
+  constexpr index_t batch = kernel::stream::batch;
+  const index_t batches = ceil_div(in.extent(), batch * kernel::warps * look_back_tuning::window);
+  const auto warp_share = static_cast<int>(batch * std::min<index_t>(batches, Tuning::batches));
+  const index_t tiles = ceil_div(in.extent(), warp_share * kernel::warps);
   buffer<std::uint64_t> chain_storage;
   const typename kernel::chain_type chain(by.running, chain_storage, 1, tiles);
-  launch(by.running, in.extent(), tiles, kernel{{}, in, out, chain, in_place, count});
+  launch(by.running, in.extent(), tiles, kernel{{}, in, out, chain, warp_share, in_place, count});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

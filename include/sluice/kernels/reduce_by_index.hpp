@@ -31,7 +31,7 @@ template <bool Local, class In, class Out, class Op, class Tuning> struct reduce
   int copy_bits;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    bin_type* const local = reinterpret_cast<bin_type*>(&memory + 1);
+    auto* const local = reinterpret_cast<bin_type*>(&memory + 1);
     const auto count = static_cast<Bin>(bins.out.extent());
     if constexpr (Local) {
       for (int i = simt::thread_index(); i < static_cast<int>(count + 1) << copy_bits; i += Tuning::threads) {

@@ -19,8 +19,14 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
 
   struct alignas(std::max<std::size_t>(widest_access(sizeof(state) * pack_size), alignof(state))) parked_pack
       : pack<state, pack_size> {};
-  static constexpr int most_packs = std::max<int>(1, Tuning::packs* Tuning::batches * 16 / sizeof(parked_pack));
-  using stream = warp_stream<pack_size, std::min(Tuning::packs, most_packs)>;
+
+  /// Wide states get a tile of whole, short batches, which leaves registers and room for one more block.
+  static constexpr bool is_wide = sizeof(parked_pack) > 16;
+  static constexpr int fitting = std::max<int>(1, Tuning::packs* Tuning::batches * 16 / sizeof(parked_pack));
+  static constexpr int packs = std::min(is_wide ? Tuning::wide_packs : Tuning::packs, fitting);
+  static constexpr int most_packs = fitting / packs * packs;
+  static constexpr int resident_blocks = is_wide ? Tuning::wide_resident_blocks : Tuning::resident_blocks;
+  using stream = warp_stream<pack_size, packs>;
 
   /// The parked packs follow it.
   struct alignas(64) shared {

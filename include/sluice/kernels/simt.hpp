@@ -8,6 +8,8 @@
 
 #include <cuda_runtime.h>
 
+#include <utility>
+
 namespace SLUICE_NAMESPACE::detail::simt {
 
 SLUICE_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
@@ -58,7 +60,7 @@ template <int Count> SLUICE_DEVICE word_pair atomic_load(const std::uint64_t* fr
   return w;
 }
 
-template <int Count> SLUICE_DEVICE void atomic_store(std::uint64_t* to, word_pair w) { // NOLINT(*-non-const-parameter)
+template <int Count> SLUICE_DEVICE void atomic_store(std::uint64_t* to, word_pair w) {
   if constexpr (Count == 2) {
     asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(w.first), "l"(w.second) : "memory");
   } else {
@@ -134,6 +136,7 @@ template <class Kernel> constexpr int blocks_to_fit() {
 #endif
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a kernel's arguments are copied
 template <class Kernel> __global__ void __launch_bounds__(Kernel::threads, blocks_to_fit<Kernel>()) run(Kernel kernel) {
   extern __shared__ __align__(128) unsigned char shared_bytes[]; // NOLINT(*-dynamic-static-initializers)
   kernel(*reinterpret_cast<typename Kernel::shared*>(shared_bytes));
@@ -155,11 +158,13 @@ void launch(const call& running, index_t size, index_t blocks, const Kernel& ker
   }
   trace(running, size);
   const auto* entry = reinterpret_cast<const void*>(&simt::run<Kernel>);
-  if (shared_bytes > std::size_t{48} * 1024) {
-    // Always the same amount, because another thread may be launching this kernel with another size.
+  // Asking takes a microsecond, so it asks once, for all there is. Each file has an entry of its own for a kernel.
+  thread_local std::pair<const void*, int> reserved;
+  if (shared_bytes > std::size_t{48} * 1024 && reserved != std::pair(entry, running.device())) {
     const auto most = static_cast<int>(simt::shared_memory_limit());
     running.queued(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
                    "reserve shared memory");
+    reserved = {entry, running.device()};
   }
   running.launch(entry, static_cast<unsigned>(blocks), Kernel::threads, shared_bytes, const_cast<Kernel*>(&kernel));
 }

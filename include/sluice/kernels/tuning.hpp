@@ -42,6 +42,10 @@ struct single_pass_tuning {
   static constexpr int resident_blocks = 3;
   static constexpr int packs = 5;
   static constexpr int batches = 3;
+
+  // For scans whose states are larger than their elements, such as by key. More loads in flight spill registers.
+  static constexpr int wide_packs = 2;
+  static constexpr int wide_resident_blocks = 4;
 };
 
 /// For short rows and for segments, which go through shared memory.

@@ -14,8 +14,7 @@ SLUICE_FN constexpr std::uint32_t low_bits(index_t count) {
 }
 
 /// Gives the `chosen` bits of a word those of `bits`, while other threads may be changing the rest.
-SLUICE_FN inline void update_bits(std::uint32_t* word, std::uint32_t chosen,
-                                  std::uint32_t bits) { // NOLINT(*-non-const-parameter)
+SLUICE_FN inline void update_bits(std::uint32_t* word, std::uint32_t chosen, std::uint32_t bits) {
 #ifdef __CUDA_ARCH__
   if ((chosen & ~bits) != 0) {
     atomicAnd(word, ~chosen | bits);

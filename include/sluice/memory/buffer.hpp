@@ -29,12 +29,12 @@ public:
   /// Memory for the length of a call. It may be dropped while queued work still uses it.
   static buffer scratch(const call& running, index_t size) {
     const auto count = static_cast<std::size_t>(size);
-    return {running.allocate(byte_count(running.name(), count, sizeof(T))), count};
+    return {running, running.allocate(byte_count(running.name(), count, sizeof(T))), count};
   }
 
   /// Memory for a container.
   static buffer lasting(const call& running, std::size_t size) {
-    return {running.allocate_lasting(byte_count(running.name(), size, sizeof(T))), size};
+    return {running, running.allocate_lasting(byte_count(running.name(), size, sizeof(T))), size};
   }
 
   [[nodiscard]] T* data() const { return static_cast<T*>(memory_.data); }
@@ -42,7 +42,13 @@ public:
   [[nodiscard]] span<T> view() const { return {data(), size_}; }
 
 private:
-  buffer(allocation memory, std::size_t size) : memory_(memory), size_(size) {}
+  buffer(const call& running, allocation memory, std::size_t size) : buffer() {
+    memory_ = std::move(memory);
+    size_ = size;
+    if (std::is_class_v<T> && !std::has_unique_object_representations_v<T> && zeroes_padding()) {
+      running.set_bytes(data(), 0, size * sizeof(T));
+    }
+  }
 
   allocation memory_;
   std::size_t size_ = 0;

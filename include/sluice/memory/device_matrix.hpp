@@ -5,11 +5,12 @@
 #include <sluice/memory/transfer.hpp>
 
 #include <initializer_list>
+#include <numeric>
 
 namespace SLUICE_NAMESPACE {
 
 /// Owns rows of `T` on the device. Rows of 128 bytes or more are padded to a multiple of 16 bytes, so
-/// that each starts where a wide load can; shorter ones are not, as the padding would cost more.
+/// that each starts where a wide load can, and those of 4 KiB or more to a cache line. Short ones are not padded.
 /// Each constructor also takes a policy first, to run on its stream.
 template <device_element T> class device_matrix {
   using call = detail::call;
@@ -138,8 +139,11 @@ private:
 
   void allocate(const call& running, size_type rows, size_type cols) {
     detail::checked_shape(name, rows, cols);
-    constexpr auto step = index_t{16 / detail::widest_access(sizeof(T))};
-    const bool padded = detail::byte_count(name, cols, sizeof(T)) >= 128;
+
+    const std::size_t row_bytes = detail::byte_count(name, cols, sizeof(T));
+    const std::size_t alignment = row_bytes >= 4096 ? 128 : 16;
+    const auto step = static_cast<index_t>(alignment / std::gcd(alignment, sizeof(T)));
+    const bool padded = row_bytes >= 128;
     const auto stride = padded ? static_cast<size_type>(detail::round_up(static_cast<index_t>(cols), step)) : cols;
     storage_ = detail::buffer<T>::lasting(running, detail::byte_count(name, rows, stride));
     view_ = {storage_.data(), rows, cols, sluice::pitch{stride * sizeof(T)}};

@@ -31,6 +31,16 @@ template <iterator_like I> auto range_from(I first, index_t count) {
   }
 }
 
+template <class I>
+concept foreign_iterator =
+    iterator_like<I> && !own_memory_iterator<I> && !own_view_iterator<I> && !thrust::is_contiguous_iterator_v<I>;
+
+/// Whether a call on these iterators can go to one of Thrust's own algorithms, where that keeps sluice's rules.
+/// On a GPU they are many times faster than the fallback's tasks.
+template <class Call, class In, class Out>
+concept suits_thrusts_own = SLUICE_COMPILES_FOR_GPU == 1 && !Call::is_async &&
+                            (foreign_iterator<In> || foreign_iterator<Out>) && dereferenceable<Out>;
+
 /// The range that Thrust's `gather` and `scatter` index into. They are not told where it ends, so it claims no
 /// elements.
 template <iterator_like I> auto unbounded_from(I first) {

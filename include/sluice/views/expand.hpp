@@ -20,9 +20,9 @@ public:
   static constexpr view_traits traits{.pack_size = 4,
                                       .blocked = first_of(Base::traits.blocked, obstacle_in<value_type>)};
 
-  expand_view(Base base, F f, places_type places, shared_owner offsets, shared_owner landmarks)
+  expand_view(Base base, F f, places_type places, const shared_owner& offsets, const shared_owner& landmarks)
       : expand_view::view_base(places.extent()), base_(std::move(base)), f_(std::move(f)), places_(places),
-        offsets_(std::move(offsets)), landmarks_(std::move(landmarks)) {}
+        offsets_(offsets), landmarks_(landmarks) {}
 
   template <class Visit> void touches(Visit&& visit) const { touches_out_of_order(base_, visit); }
 

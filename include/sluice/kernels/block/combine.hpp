@@ -68,16 +68,25 @@ template <class Out, class Op> struct global_bins {
 /// A bin in shared memory. An operator need not have an identity, so it may be empty.
 template <class T, class Op> struct local_bin {
   unsigned full;
-  slot<T> total;
+  words_of<T> total;
 
-  SLUICE_DEVICE void clear() { full = 0; }
-  [[nodiscard]] SLUICE_DEVICE partial<T> get() const { return {total, full != 0}; }
+  SLUICE_DEVICE void clear() { *this = {}; }
+  [[nodiscard]] SLUICE_DEVICE partial<T> get() const { return {from_bytes<slot<T>>(total), full != 0}; }
 
+  /// The words move by atomics, though the lock guards them, because racecheck knows nothing of locks.
   SLUICE_DEVICE void combine(const T& value, Op& op) {
+    const auto exchange = [&](words_of<T> bits) {
+      SLUICE_UNROLL
+      for (std::size_t w = 0; w < sizeof(bits) / 4; ++w) {
+        bits.at[w] = simt::atomic_exchange(&total.at[w], bits.at[w]);
+      }
+      return bits;
+    };
     with_lock(
         &full, [] { simt::block_fence(); },
         [&](unsigned was_full) {
-          total.set(was_full != 0 ? static_cast<T>(op(total.value, value)) : value);
+          exchange(
+              from_bytes<words_of<T>>(was_full != 0 ? static_cast<T>(op(from_bytes<T>(exchange({})), value)) : value));
           return 1U;
         });
   }

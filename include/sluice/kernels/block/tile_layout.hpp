@@ -16,8 +16,8 @@ template <int N, class Tuning, class At> struct tile_layout {
   int lines = 1;
   int gap = 0;              ///< In the stash, from the last pack of a line to the first of the next. A multiple of `N`.
   bool lines_adjoin = true; ///< In the view, with no loose elements.
-  small_divider by_packs{};
-  small_divider by_loose{};
+  small_divider by_packs{0};
+  small_divider by_loose{0};
 
   /// One line, with its packs cut where those of a whole view would be, in which it starts at element `first`.
   SLUICE_DEVICE static tile_layout one_line(At corner, int length, index_t first) {

@@ -29,7 +29,7 @@ struct stacked_matrices {
 tensor_map map_of(const call& running, const stacked_matrices& matrices, int box_rows);
 
 /// The most threads that a block of the running GPU's version of `kernel` may have.
-int thread_limit(const call& running, const void* kernel);
+SLUICE_OWN_RUNTIME int thread_limit(const call& running, const void* kernel);
 
 struct cluster_launch {
   const void* kernel;
@@ -39,6 +39,6 @@ struct cluster_launch {
   std::size_t shared_bytes;
 };
 
-void launch_clusters(const call& running, const cluster_launch& how, void** arguments);
+SLUICE_OWN_RUNTIME void launch_clusters(const call& running, const cluster_launch& how, void** arguments);
 
 } // namespace SLUICE_NAMESPACE::detail::hopper

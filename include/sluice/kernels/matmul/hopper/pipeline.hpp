@@ -183,6 +183,7 @@ __global__ void __launch_bounds__(pipeline_threads, 1)
 #else
 template <class Pipeline>
 __global__ void __launch_bounds__(warp_size, 1)
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a kernel's arguments are copied
     run_pipeline([[maybe_unused]] const __grid_constant__ tensor_maps maps, [[maybe_unused]] Pipeline kernel) {}
 #endif
 

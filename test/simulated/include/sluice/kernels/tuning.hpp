@@ -31,6 +31,9 @@ struct look_back_tuning {
 struct single_pass_tuning : two_warps {
   static constexpr int packs = 1;
   static constexpr int batches = 2;
+  static constexpr int wide_packs = 1;
+  static constexpr int resident_blocks = 1;
+  static constexpr int wide_resident_blocks = 1;
 };
 
 struct staged_tuning : two_warps {
