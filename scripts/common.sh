@@ -2,6 +2,7 @@
 # What the scripts share: installing what is missing, and configuring a build folder.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # The scripts that source this use it.
 jobs=${SLUICE_JOBS:-$(nproc)}
 
 if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then

@@ -92,9 +92,10 @@ void reduce_rows(const Call& running, const reduction_plan<View, Reducer>& plan,
 template <class Call, holds_flat_product View, class Reducer, class Out>
 void reduce_elements(const Call& running, const reduction_plan<View, Reducer>& plan, const Out& out) {
   const auto matrix = unflattened(plan.view);
-  with_folded_rows(running, matrix, unfinished<Reducer>{plan.reducer}, matrix.extent().cols, [&]<class Rows>(const Rows& rows) {
-    reduce_elements(running, reduction_plan<Rows, resumed<Reducer>>{rows, {plan.reducer}}, out);
-  });
+  with_folded_rows(running, matrix, unfinished<Reducer>{plan.reducer}, matrix.extent().cols,
+                   [&]<class Rows>(const Rows& rows) {
+                     reduce_elements(running, reduction_plan<Rows, resumed<Reducer>>{rows, {plan.reducer}}, out);
+                   });
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
