@@ -1,6 +1,7 @@
 // The calls of the CUDA build.
 #include "cuda_check.hpp"
 #include "lanes.hpp"
+#include "open_capture.hpp"
 #include "persistence.hpp"
 #include "refusals.hpp"
 
@@ -12,7 +13,7 @@ namespace SLUICE_NAMESPACE {
 namespace detail {
 
 void release(const allocation& memory) noexcept {
-  if (memory.data == nullptr || (memory.owner && memory.lasting)) {
+  if (memory.data == nullptr || (memory.owner && memory.lasting) || open_capture::takes(memory)) {
     return;
   }
   const on_device scope(memory.device);
@@ -98,14 +99,16 @@ allocation call::allocate(std::size_t bytes) const {
   allocation memory{nullptr, bytes, device_, stream(), options_.resource, false, lane_, nullptr};
   lanes& all = lanes::of(device_, name_);
   pending_ = true;
+  if (captured_) {
+    return all.allocate_for_graph(*lane_, bytes, false, name_);
+  }
   if (options_.resource.object != nullptr) {
     memory.data = allocate_from(options_.resource, bytes, stream(), name_);
-  } else if (captured_) {
-    memory = all.allocate_for_graph(*lane_, bytes, false, name_);
-  } else if (lane_ == nullptr ||
-             (memory.data = all.reuse(*lane_, bytes)) == nullptr) { // NOLINT(*-assignment-in-if-condition)
-    all.sweep();
-    memory.data = device_pool::of(device_, name_).allocate(bytes, stream(), name_);
+    return memory;
+  }
+  memory.data = lane_ != nullptr ? all.reuse(*lane_, bytes) : nullptr;
+  if (memory.data == nullptr) {
+    memory.data = all.allocate(bytes, stream(), name_);
   }
   return memory;
 }
@@ -139,7 +142,10 @@ const workspace& call::borrow_workspace() const {
 
 void call::keep(std::shared_ptr<void> owned) const { lanes::of(device_, name_).keep(*lane_, std::move(owned)); }
 
-std::shared_ptr<marker> call::end() const {
+std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& earlier) const {
+  if (earlier && earlier->captured) {
+    return earlier;
+  }
   if (lane_ != nullptr && !end_) {
     end_ = std::make_shared<marker>(device_, lane_, name_);
   }

@@ -1,6 +1,7 @@
 // Streams, events, graphs and pinned memory in the CUDA build.
 #include "cuda_check.hpp"
 #include "lanes.hpp"
+#include "open_capture.hpp"
 #include "refusals.hpp"
 
 #include <sluice/core/graph.hpp>
@@ -41,6 +42,9 @@ void read_after(const marker* written, void* to, const void* from, std::size_t b
   const on_device scope(device);
   if (written != nullptr) {
     lanes& all = lanes::of(device, who);
+    if (written->captured && open_capture::exists()) {
+      throw waits_under_capture(who);
+    }
     if (written->captured) {
       all.wait_for_all(who);
     } else {
@@ -52,6 +56,12 @@ void read_after(const marker* written, void* to, const void* from, std::size_t b
   cudaStream_t idle = device_pool::of(device, who).idle_stream();
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, idle), who, "copy");
   check(cudaStreamSynchronize(idle), who, "copy");
+}
+
+void wait_for_async_work(const char* who) {
+  const int device = current_device(who);
+  const on_device scope(device);
+  lanes::of(device, who).wait_for_all(who);
 }
 
 void* allocate_pinned(std::size_t bytes) {
@@ -67,7 +77,12 @@ void* allocate_pinned(std::size_t bytes) {
   return data;
 }
 
-void free_pinned(void* data) noexcept { cudaFreeHost(data); }
+void free_pinned(void* data) noexcept {
+  int device = 0;
+  cudaGetDevice(&device);
+  const on_device scope(device);
+  cudaFreeHost(data);
+}
 
 } // namespace detail
 
@@ -82,15 +97,21 @@ void event::record(detail::any_stream stream) {
   const std::shared_ptr<void> owned(made, cudaEventDestroy);
   check(cudaEventRecord(made, stream.handle), "event", "record an event");
   handle_ = owned;
+  captured_ = detail::is_captured(stream.handle, "event");
 }
 
 void event::wait() const {
-  if (handle_) {
+  if (!is_done()) {
+    const detail::on_device scope(detail::current_device("event"));
     check(cudaEventSynchronize(as_event(handle_)), "event", "finish the work before it");
   }
 }
 
 bool event::is_done() const {
+  if (captured_) {
+    throw detail::waits_under_capture("event");
+  }
+  const detail::on_device scope(detail::current_device("event"));
   const cudaError_t status = handle_ ? cudaEventQuery(as_event(handle_)) : cudaSuccess;
   check(status == cudaErrorNotReady ? cudaSuccess : status, "event", "finish the work before it");
   return status == cudaSuccess;
@@ -141,8 +162,10 @@ graph capture(detail::any_stream stream, const std::function<void()>& calls) {
   }
   const detail::on_device scope(detail::device_of(stream.handle, who));
   check(cudaStreamBeginCapture(stream.handle, cudaStreamCaptureModeRelaxed), who, "start capturing");
+  const auto dropped = std::make_shared<detail::open_capture::holdings>();
   std::exception_ptr failure;
   try {
+    const detail::open_capture open(*dropped);
     calls();
   } catch (...) {
     failure = std::current_exception();
@@ -159,7 +182,7 @@ graph capture(detail::any_stream stream, const std::function<void()>& calls) {
   cudaGraphExec_t executable = nullptr;
   check(cudaGraphInstantiate(&executable, recorded), who, "make the graph ready to launch");
   graph made;
-  made.handle_ = std::shared_ptr<void>(executable, cudaGraphExecDestroy);
+  made.handle_ = std::shared_ptr<void>(executable, [dropped](cudaGraphExec_t done) { cudaGraphExecDestroy(done); });
   return made;
 }
 

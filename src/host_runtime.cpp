@@ -1,5 +1,6 @@
 // The calls of the host build: ordinary memory, and work that is done as soon as it is asked for.
 #include "host_lane.hpp"
+#include "open_capture.hpp"
 #include "refusals.hpp"
 
 #include <omp.h>
@@ -16,7 +17,7 @@ constexpr std::align_val_t alignment{resource_ref::alignment}; // As on the devi
 } // namespace
 
 void release(const allocation& memory) noexcept {
-  if (memory.data == nullptr || memory.owner != nullptr) {
+  if (memory.data == nullptr || memory.owner != nullptr || open_capture::takes(memory)) {
     return;
   }
   if (memory.resource.object != nullptr) {
@@ -52,7 +53,7 @@ allocation call::allocate(std::size_t bytes) const {
   allocation memory;
   memory.bytes = bytes;
   memory.stream = stream();
-  memory.resource = options_.resource;
+  memory.resource = captured_ ? resource_ref{} : options_.resource;
   memory.data = memory.resource.object != nullptr ? allocate_from(memory.resource, bytes, stream(), name_)
                                                   : ::operator new(bytes, alignment, std::nothrow);
   if (memory.data == nullptr) {
@@ -65,7 +66,11 @@ allocation call::allocate(std::size_t bytes) const {
   return memory;
 }
 
-allocation call::allocate_lasting(std::size_t bytes) const { return allocate(bytes); }
+allocation call::allocate_lasting(std::size_t bytes) const {
+  allocation memory = allocate(bytes);
+  memory.lasting = true;
+  return memory;
+}
 
 const workspace& call::borrow_workspace() const {
   if (workspace_ == nullptr) {
@@ -100,7 +105,9 @@ void call::wait() const {
 
 void call::record(std::function<void()> work) const { lane_->work.push_back(std::move(work)); }
 void call::keep(std::shared_ptr<void> owned) const { lane_->kept.push_back(std::move(owned)); }
-std::shared_ptr<marker> call::end() const { return options_.async ? std::make_shared<marker>(stream()) : nullptr; }
+std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& /*earlier*/) const {
+  return options_.async ? std::make_shared<marker>(stream()) : nullptr;
+}
 
 // These are members because the CUDA runtime needs the call's stream and device for them.
 // NOLINTBEGIN(readability-convert-member-functions-to-static)

@@ -1,5 +1,6 @@
 // Streams, events, graphs and pinned memory in the host build.
 #include "host_lane.hpp"
+#include "open_capture.hpp"
 #include "refusals.hpp"
 
 #include <sluice/core/graph.hpp>
@@ -40,7 +41,7 @@ fault take_fault(stream_handle stream) {
 /// While it lives, calls on a stream are recorded.
 class capture_scope {
 public:
-  capture_scope(stream_handle stream, lane& into) : stream_(stream) {
+  capture_scope(stream_handle stream, lane& into) : lane_(&into) {
     const std::scoped_lock lock(states().mutex);
     if (stream == nullptr || !states().capturing.emplace(stream, &into).second) {
       throw cannot_capture();
@@ -51,13 +52,21 @@ public:
   capture_scope& operator=(const capture_scope&) = delete;
   ~capture_scope() {
     const std::scoped_lock lock(states().mutex);
-    states().capturing.erase(stream_);
+    std::erase_if(states().capturing, [&](const auto& entry) { return entry.second == lane_; });
     --states().captures;
   }
 
 private:
-  stream_handle stream_;
+  lane* lane_;
 };
+
+/// What an event marks.
+struct moment {
+  clock::time_point time;
+  stream_handle stream;
+};
+
+const moment& as_moment(const std::shared_ptr<void>& handle) { return *static_cast<const moment*>(handle.get()); }
 
 struct recording {
   lane calls;
@@ -89,6 +98,8 @@ void read_after(const marker* written, void* to, const void* from, std::size_t b
   std::memcpy(to, from, bytes);
 }
 
+void wait_for_async_work(const char* /*who*/) {}
+
 void* allocate_pinned(std::size_t bytes) {
   void* data = ::operator new(bytes, pinned_alignment, std::nothrow);
   if (data == nullptr) {
@@ -101,23 +112,38 @@ void free_pinned(void* data) noexcept { ::operator delete(data, pinned_alignment
 
 } // namespace detail
 
-// These are members because the CUDA build needs the handle for them.
-// NOLINTBEGIN(readability-convert-member-functions-to-static)
-void event::wait() const {}
-bool event::is_done() const { return true; }
-void stream::wait(const event& /*earlier*/) const {}
-// NOLINTEND(readability-convert-member-functions-to-static)
+void event::record(detail::any_stream stream) {
+  handle_ = std::make_shared<detail::moment>(detail::moment{detail::clock::now(), stream.handle});
+  captured_ = detail::lane::capturing(stream.handle) != nullptr;
+}
 
-void event::record(detail::any_stream /*stream*/) {
-  handle_ = std::make_shared<detail::clock::time_point>(detail::clock::now());
+void event::wait() const {
+  if (captured_) {
+    throw detail::waits_under_capture("event");
+  }
+}
+
+bool event::is_done() const {
+  wait();
+  return true;
 }
 
 std::chrono::duration<double, std::milli> operator-(const event& stop, const event& start) {
   if (!stop.handle_ || !start.handle_) {
     throw detail::never_recorded();
   }
-  using time_point = detail::clock::time_point;
-  return *static_cast<time_point*>(stop.handle_.get()) - *static_cast<time_point*>(start.handle_.get());
+  start.wait();
+  stop.wait();
+  return detail::as_moment(stop.handle_).time - detail::as_moment(start.handle_).time;
+}
+
+// As in CUDA, a stream that waits for a captured event joins the capture.
+void stream::wait(const event& earlier) const {
+  if (detail::lane* joined =
+          earlier.captured_ ? detail::lane::capturing(detail::as_moment(earlier.handle_).stream) : nullptr) {
+    const std::scoped_lock lock(detail::states().mutex);
+    detail::states().capturing.emplace(get(), joined);
+  }
 }
 
 // A stream's handle is only an address that no other has.
@@ -140,6 +166,7 @@ void wait(detail::any_stream stream) {
 graph capture(detail::any_stream stream, const std::function<void()>& calls) {
   const auto recorded = std::make_shared<detail::recording>();
   const detail::capture_scope scope(stream.handle, recorded->calls);
+  const detail::open_capture open(recorded->calls.kept);
   calls();
   graph made;
   made.handle_ = recorded;

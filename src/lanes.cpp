@@ -144,6 +144,21 @@ void* lanes::reuse(const lane& on, std::size_t bytes) {
   return data;
 }
 
+void* lanes::allocate(std::size_t bytes, cudaStream_t stream, const char* who) {
+  sweep();
+  try {
+    return pool_.allocate(bytes, stream, who);
+  } catch (const out_of_memory&) {
+    if (!needs_sweep_) {
+      throw;
+    }
+  }
+  wait_for_all(who);
+  sweep();
+  pool_.trim();
+  return pool_.allocate(bytes, stream, who);
+}
+
 /// The origin is not asked, because it is the likeliest to be busy and asking takes a microsecond.
 lanes::markers lanes::unfinished(const lane* origin) {
   markers found;

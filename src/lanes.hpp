@@ -66,6 +66,9 @@ public:
   /// A dropped container's memory that `on` may use at once, because no other stream needs it. Null if there is none.
   void* reuse(const lane& on, std::size_t bytes);
 
+  /// From the pool. If that is full, it waits for the work that retired memory waits for, and tries again.
+  void* allocate(std::size_t bytes, cudaStream_t stream, const char* who);
+
   /// Frees a container's memory when the asynchronous work queued so far is done.
   void retire(const allocation& memory);
 

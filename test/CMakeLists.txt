@@ -2,6 +2,9 @@
 # Those of a group are compiled as one file, because reading the headers takes longer than most suites do.
 set(groups "compat vocabulary" "streams masks bins" "reduce compact scan rows segments" "map views memory interop" matmul)
 
+option(SLUICE_TESTS_RUN_ON_GPU "Off compiles the GPU tests only to unoptimised PTX, which is quicker" ON)
+set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG) # nvcc's -O is for host code alone, and would override the one below.
+
 find_path(BOOST_TEST_DIR boost/test/included/unit_test.hpp REQUIRED)
 find_path(RANGE_V3_DIR range/v3/view/filter.hpp REQUIRED)
 
@@ -37,6 +40,10 @@ foreach(build IN LISTS SLUICE_BUILDS simulated_build)
 endforeach()
 
 if(SLUICE_CUDA)
+  if(NOT SLUICE_TESTS_RUN_ON_GPU)
+    set_target_properties(test_cuda PROPERTIES CUDA_ARCHITECTURES 90a-virtual)
+    target_compile_options(test_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Ofc=max>)
+  endif()
   target_sources(test_cuda PRIVATE matmul_plain.cpp)
   # Once more, with the kernels that other GPUs get.
   add_test(NAME cuda.matmul_portable COMMAND test_cuda --run_test=matmul_suite)

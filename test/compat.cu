@@ -303,6 +303,9 @@ BOOST_AUTO_TEST_CASE(thrusts_policies_say_where_pointers_are) {
   const auto over_pointers = thrust::make_transform_iterator(x.data(), twice{});
   BOOST_TEST(sl::reduce(thrust::device, over_pointers, over_pointers + 3) == 12);
   BOOST_TEST(sl::reduce(sl::on(nullptr), over_pointers, over_pointers + 3) == 12);
+  sl::device_vector<int*> pointers(2);
+  sl::fill(pointers.begin(), pointers.end(), x.data());
+  BOOST_TEST(pointers[1].get() == x.data());
   int host[] = {3, 1, 2};
   sl::sort(thrust::host, host, host + 3);
   BOOST_TEST(sl::is_sorted(thrust::seq, host, host + 3));

@@ -126,6 +126,7 @@ BOOST_AUTO_TEST_CASE(memory_from_cuda_malloc_pitch) {
 
 BOOST_AUTO_TEST_CASE(halves_add_up_in_float) {
   BOOST_TEST(sl::sum(sl::device_vector<__half>(5000, __half(1.F))) == 5000.F);
+  BOOST_TEST(sl::find(sl::device_vector<__half>(std::vector{1.F, 3.F, 2.F}), 2.F) == 2);
   BOOST_TEST(sl::argmax(sl::device_vector<__half>(std::vector{1.F, 3.F, 2.F})).index == 1);
 }
 

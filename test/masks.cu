@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(tee_stores_what_passes, B, back_ends) {
   BOOST_TEST((views::iota(0, 1000) | views::tee(copy) | sl::compact(is_odd{}) | sl::sum(B::policy)) == 250'000);
   BOOST_TEST(same(copy, std::views::iota(0, 1000)));
   BOOST_CHECK_THROW((void)(views::iota(0, 1001) | views::tee(copy)), sl::shape_error);
-  BOOST_CHECK_THROW((void)(copy | views::reverse | views::tee(copy)), sl::shape_error);
+  BOOST_CHECK_THROW((void)(copy | views::tee(copy)), sl::shape_error);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(random_numbers_are_philox_at_any_offset, B, back_ends) {

@@ -204,6 +204,33 @@ BOOST_AUTO_TEST_CASE(a_graph_keeps_its_temporaries_and_survives_a_refusal) {
   BOOST_CHECK_EXCEPTION((void)sl::capture(sl::on(nullptr).stream, [] {}), sl::error, mentions({"default stream"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_graph_takes_in_forked_streams_and_local_containers) {
+  const sl::stream stream;
+  const sl::stream forked;
+  ints x(100, 1);
+  sl::device_value<std::int64_t> total;
+  const sl::graph graph = sl::capture(stream, [&] {
+    ints local(100);
+    forked.wait(sl::event(stream));
+    sl::copy(sl::async(forked), x, local);
+    stream.wait(sl::event(forked));
+    sl::sum(sl::async(stream, total), local);
+    BOOST_CHECK_EXCEPTION((void)total.get(), sl::error, mentions({"captured"}));
+    BOOST_CHECK_EXCEPTION(sl::event(stream).wait(), sl::error, mentions({"captured"}));
+  });
+  const ints would_reuse_its_memory(100, -1);
+  sl::fill(x, 2);
+  sl::sum(sl::async(stream, total), would_reuse_its_memory);
+  graph.launch(stream);
+  BOOST_TEST(total.get() == 200);
+  BOOST_TEST(sl::sum(would_reuse_its_memory) == -100);
+
+  const sl::span<std::int64_t> stays_valid = total.view();
+  const sl::device_value<std::int64_t> seven(7);
+  total = seven;
+  BOOST_TEST(same(stays_valid, {7}));
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_on_the_device_is_thrown_by_the_next_wait) {
   const sl::stream stream;
   const ints x{1, 2, 3};

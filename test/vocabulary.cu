@@ -74,6 +74,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(runs_and_partitions_in_place_at_every_edge, B, bac
   }
 }
 
+BOOST_AUTO_TEST_CASE(unique_may_overwrite_what_its_elements_are_computed_from) {
+  const int n = test::simulated ? 5000 : 1 << 20;
+  auto x = views::iota(0, n) | sl::to<sl::device_vector>();
+  BOOST_TEST(sl::unique(x | sl::transform([] SLUICE_FN(int v) { return v + 1; }), x) == x.size());
+  BOOST_TEST(same(x, std::views::iota(1, n + 1)));
+}
+
 BOOST_AUTO_TEST_CASE(rewriting_in_place_or_to_a_destination) {
   ints x{1, 4, 9, 16};
   ints out(4);
@@ -85,6 +92,11 @@ BOOST_AUTO_TEST_CASE(rewriting_in_place_or_to_a_destination) {
   x | sl::replace_if(is_odd{}, 0);
   sl::scatter(ints{3, 2, 1, 0})(x, x);
   BOOST_TEST(same(x, {16, 0, 4, 0}));
+  sl::device_vector<float> floats(4);
+  sl::replace(x, floats, 0, 0.5F);
+  BOOST_TEST(same(floats, {16, 0.5F, 4, 0.5F}));
+  sl::device_matrix<int> one_column(4, 1);
+  BOOST_CHECK_THROW(sl::adjacent_difference(views::as_matrix(x, 2, 2), one_column), sl::shape_error);
   const auto too_short = out.subspan(1);
   BOOST_CHECK_THROW(sl::partition(x, too_short, is_odd{}), sl::shape_error);
 }

@@ -33,6 +33,7 @@ struct adjacent_difference_fn : thrust_forms<adjacent_difference_fn> {
 
   template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Op = cuda::std::minus<>>
   static std::size_t run(const Call& running, In& in, Out& out, const Op& op = {}) {
+    check_shapes(name, in, out);
     const auto each = differences(in, op);
     return store_view(running, each, out);
   }

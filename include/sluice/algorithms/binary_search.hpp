@@ -53,10 +53,11 @@ template <class A, lookup Lookup> struct lookup_definition : thrust_forms<A, two
   template <class Call, device_range Sorted, device_range Needles, device_range Out,
             function_object Less = default_order>
   static std::size_t run(const Call& running, Sorted& sorted, Needles& needles, Out& out, const Less& less = {}) {
+    check_shapes(A::name, needles, out);
     return write(running, as_flat_view(sorted), as_flat_view(needles), destination_of(out), less);
   }
 
-  template <class Call, class I, iterator_like J, iterator_like O, class Less = cuda::std::less<>>
+  template <class Call, class I, iterator_like J, iterator_like O, class Less = default_order>
   static O derived(const Call& running, I first, I last, J needles, J needles_last, O out, const Less& less = {}) {
     auto sorted = range_from(first, last - first);
     return after(out, with_ranges(

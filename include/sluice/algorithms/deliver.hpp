@@ -44,6 +44,13 @@ template <> struct stored_in<new_container> {
 };
 template <class Destination> struct stored_in<turned_over<Destination>> : stored_in<Destination> {};
 
+/// For an algorithm that takes a matrix row by row: a destination that is a matrix too must have its shape.
+template <device_range In, device_range Out> void check_shapes(const char* who, const In& in, const Out& out) {
+  if constexpr (matrix_range<In> && matrix_range<Out>) {
+    check_fits(who, extent_of(in), extent_of(out));
+  }
+}
+
 inline new_container destination_of() { return {}; }
 template <device_range Out> auto destination_of(Out& out) { return as_destination(out); }
 

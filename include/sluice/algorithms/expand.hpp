@@ -31,6 +31,7 @@ struct expand_fn : view_definition {
     using result = expand_view<decltype(base), F>;
 
     return run_as_call(name, no_policy{}, [&](const auto& running) {
+      wait_for_async_work(name); // It may be writing the counts.
       device_vector<index_t> ends(running, counts.size() + 1);
       running.set_bytes(ends.data(), 0, sizeof(index_t));
       if (!counts.empty()) {

@@ -19,8 +19,7 @@ template <class A> struct merging_definition : thrust_forms<A, two_input_definit
   template <class Call, device_range X, device_range Y, operator_on<element_t<X>> Less = default_order>
   static auto run(const Call& running, X& x, Y& y, const Less& less = {}) {
     return with_inputs(running, x, y, [&](auto a, auto b) {
-      device_vector<std::common_type_t<element_t<X>, element_t<Y>>> results(running,
-                                                                            static_cast<std::size_t>(most(a, b)));
+      device_vector<element_t<X>> results(running, static_cast<std::size_t>(most(a, b)));
       results.resize(write(running, a, b, results.data(), less), uninitialized);
       return results;
     });
@@ -51,6 +50,8 @@ template <class A> struct merging_definition : thrust_forms<A, two_input_definit
 
 private:
   template <class Call, class X, class Y, class Use> static auto with_inputs(const Call& running, X& x, Y& y, Use use) {
+    static_assert(std::same_as<element_t<X>, element_t<Y>>,
+                  "sluice: both ranges must have one type of element; transform one of them");
     return with_adjacent_input(
         running, x, [&](auto a) { return with_adjacent_input(running, y, [&](auto b) { return use(a, b); }); });
   }

@@ -59,6 +59,7 @@ struct partition_fn : thrust_forms<partition_fn> {
 
   template <class Call, device_range In, device_range Out, function_of<In> Predicate>
   static auto run(const Call& running, In& in, Out& out, const Predicate& predicate) {
+    check_shapes(name, in, out);
     const auto elements = as_flat_view(in);
     return store_both(running, filter_view(elements, predicate), filter_view(elements, negated(predicate)),
                       flat(as_destination(out)));

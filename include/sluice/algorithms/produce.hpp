@@ -19,7 +19,7 @@ template <class T, class Call, class Write> auto produce(const Call& running, Wr
       write_elements(running, memory_view(unconverted.view()), memory_view(span(running.result.value, 1)));
     }
     if (running.result.written != nullptr) {
-      *running.result.written = running.end();
+      *running.result.written = running.end(*running.result.written);
     }
   } else if constexpr (Call::is_async) {
     device_value<T> value(running);

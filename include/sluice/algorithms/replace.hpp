@@ -14,7 +14,9 @@ template <class Predicate, class T> struct replaced_if {
   Predicate predicate;
   T value;
 
-  SLUICE_DEVICE T operator()(const T& element) { return call_on(predicate, element) ? T(value) : T(element); }
+  template <class Element> SLUICE_DEVICE T operator()(const Element& element) {
+    return call_on(predicate, element) ? T(value) : convert<T>(element);
+  }
 };
 
 } // namespace SLUICE_NAMESPACE::detail
@@ -34,7 +36,7 @@ struct replace_if_fn : thrust_forms<replace_if_fn> {
   template <class Call, device_range In, device_range Out, function_of<In> Predicate, class T>
   static auto run(const Call& running, In& in, Out& out, const Predicate& predicate, const T& value) {
     const transform_view results(
-        as_view(in), replaced_if<Predicate, element_t<In>>{predicate, static_cast<element_t<In>>(plain(value))});
+        as_view(in), replaced_if<Predicate, element_t<Out>>{predicate, static_cast<element_t<Out>>(plain(value))});
     return store_view(running, results, out);
   }
 

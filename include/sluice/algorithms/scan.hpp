@@ -35,9 +35,7 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
   template <class Call, device_range In, device_range Out, class... Args>
     requires closure_arguments<A, Args...>
   static auto run(const Call& running, In& in, Out& out, const Args&... args) {
-    if constexpr (matrix_range<In> && matrix_range<Out>) {
-      check_fits(running.name(), extent_of(in), extent_of(out));
-    }
+    check_shapes(running.name(), in, out);
     return scan_all(running, flat(as_view(in)), destination_of(out), args...);
   }
 

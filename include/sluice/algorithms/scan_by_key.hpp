@@ -24,6 +24,7 @@ template <class A, class Scan, scan_kind Kind> struct scan_by_key_definition : t
 
   template <class Call, device_range Keys, device_range Values, device_range Out, class... Args>
   static std::size_t run(const Call& running, Keys& keys, Values& values, Out& out, const Args&... args) {
+    check_shapes(A::name, values, out);
     return A::with_arguments(scanner(running, as_flat_view(keys), as_flat_view(values), destination_of(out)), args...);
   }
 

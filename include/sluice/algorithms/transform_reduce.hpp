@@ -9,11 +9,7 @@ namespace SLUICE_NAMESPACE::detail {
 /// `*`, in float for half and bfloat16.
 struct multiplication {
   template <class A, class B> SLUICE_FN auto operator()(const A& a, const B& b) const {
-    if constexpr (short_float<A> && short_float<B>) {
-      return static_cast<float>(a) * static_cast<float>(b);
-    } else {
-      return a * b;
-    }
+    return as_operand(a) * as_operand(b);
   }
 };
 

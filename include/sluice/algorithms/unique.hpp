@@ -40,7 +40,11 @@ template <class Base> struct safe_in_place : order_keeping_map {
 
   SLUICE_DEVICE index_t operator()(index_t i) const { return i; }
   template <class Firsts, class Visit> void touches(const Firsts& /*firsts*/, Visit&& visit) const {
-    elements.touches(visit);
+    if constexpr (Base::traits.writable) {
+      elements.touches(visit);
+    } else { // Computed elements differ from those that they overwrite.
+      touches_out_of_order(elements, visit);
+    }
   }
 };
 

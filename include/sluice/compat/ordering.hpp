@@ -26,6 +26,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct is_sorted_until_fn : thrust_name<is_sorted_until_fn> {
   SLUICE_THRUST_TWIN(is_sorted_until)
+  static constexpr bool own_rules = true;
 
   template <class Call, class I, class Less = default_order>
   static I derived(const Call& running, I first, I last, const Less& less = {}) {
@@ -37,6 +38,7 @@ struct is_sorted_until_fn : thrust_name<is_sorted_until_fn> {
 
 struct is_sorted_fn : thrust_name<is_sorted_fn> {
   SLUICE_THRUST_TWIN(is_sorted)
+  static constexpr bool own_rules = true;
 
   template <class Call, class I, class... Less>
   static bool derived(const Call& running, I first, I last, const Less&... less) {

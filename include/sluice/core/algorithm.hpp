@@ -100,6 +100,9 @@ template <class Work> auto then_settle(const call& running, Work work) {
 /// A graph keeps the temporary containers that a call was given, and whatever its views own.
 template <class Arg> void keep_for_graph(const call& running, Arg&& arg) {
   using T = std::remove_cvref_t<Arg>;
+  static_assert(!(host_range<T> && !std::ranges::borrowed_range<Arg> && std::is_trivially_copyable_v<T> &&
+                  std::ranges::contiguous_range<T>),
+                "sluice: this temporary array would be gone before an async copy reads it; give it a name");
   if constexpr (lazy_view<T> || (any_range<T> && !std::is_reference_v<Arg>)) {
     running.keep(std::make_shared<T>(std::forward<Arg>(arg)));
   }
@@ -156,7 +159,7 @@ template <class A, class... Args> auto call_on_host(passed_t<Args>... args) {
 
 template <class A, class Policy, class... Args> auto call_on_iterators(Policy policy, passed_t<Args>... args) {
   using Call = call_for<Policy>;
-  constexpr bool host = (host_side_iterator<Args, Policy> || ...);
+  constexpr bool host = ((host_side_iterator<Args, Policy> && !is_element_of<Args, Args...>) || ...);
   constexpr bool device = (device_side_iterator<Args> || ...);
   if constexpr (host && device && A::crosses_sides) {
     return run_as_call(A::name, policy, [&](Call& running) { return A::cross(running, args...); });

@@ -103,8 +103,9 @@ public:
   /// Keeps something for as long as the graph that is being captured.
   void keep(std::shared_ptr<void> owned) const;
 
-  /// Where this call will end. Null if it waits.
-  [[nodiscard]] std::shared_ptr<marker> end() const;
+  /// What to wait for to read a value that this call writes: its end, or null if it waits. If the `earlier` writer is
+  /// a graph, it may write again, so that stays.
+  [[nodiscard]] std::shared_ptr<marker> end(const std::shared_ptr<marker>& earlier = nullptr) const;
 
   [[nodiscard]] fault_reporter reporter(const char* what, index_t limit) const {
     return {borrow_workspace().noted, name_, what, limit};
@@ -151,6 +152,9 @@ template <class Call> constexpr void must_wait() {
 /// Waits for the call that `written` marks, or if a graph may have done the writing, for all asynchronous work.
 /// Then throws any fault that was noted, and copies some bytes to the host.
 void read_after(const marker* written, void* to, const void* from, std::size_t bytes);
+
+/// Waits for every asynchronous call so far on the current device.
+void wait_for_async_work(const char* who);
 
 /// `bytes` from a user's resource. Its failure becomes `out_of_memory`.
 void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_handle stream, const char* who);

@@ -1,7 +1,7 @@
 // Small function objects from which algorithms are derived.
 #pragma once
 
-#include <sluice/core/invoke.hpp>
+#include <sluice/core/accumulator.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -22,7 +22,7 @@ template <class Value> struct equals {
   Value value;
 
   template <class T> SLUICE_DEVICE bool operator()(const T& element) const {
-    return cuda::std::equal_to<>{}(element, value);
+    return cuda::std::equal_to<>{}(as_operand(element), as_operand(value));
   }
 };
 

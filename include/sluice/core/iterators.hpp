@@ -47,6 +47,12 @@ concept host_side_iterator =
     iterator_like<I> && !anywhere_iterator<I> && !device_side_iterator<I> &&
     !std::same_as<Policy, thrusts_device_policy> && !(may_be_either_side<I> && given_policy<Policy>);
 
+/// A pointer that is a value to fill with or to look for, in a range of pointers that starts at `First`.
+template <class Arg, class First, class... Rest>
+inline constexpr bool is_element_of =
+    bare_pointer<Arg> && std::is_pointer_v<typename std::iterator_traits<std::decay_t<First>>::value_type> &&
+    std::is_convertible_v<Arg, typename std::iterator_traits<std::decay_t<First>>::value_type>;
+
 template <class Derived> void as_thrust_policy(const thrust::detail::execution_policy_base<Derived>&);
 
 template <class P>

@@ -18,9 +18,9 @@ struct is_nan {
 /// `<`, with NaNs after every number.
 struct default_order {
   template <class A, class B> SLUICE_FN bool operator()(const A& a, const B& b) const {
-    if constexpr (short_float<A> && short_float<B>) {
-      return (*this)(static_cast<float>(a), static_cast<float>(b));
-    } else if constexpr (has_nan<A> && has_nan<B>) {
+    if constexpr (short_float<A> || short_float<B>) {
+      return (*this)(as_operand(a), as_operand(b));
+    } else if constexpr ((has_nan<A> || has_nan<B>) && std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
       return a < b || (is_nan{}(b) && !is_nan{}(a));
     } else {
       return a < b;

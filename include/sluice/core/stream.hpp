@@ -26,6 +26,7 @@ public:
 private:
   friend class stream;
   std::shared_ptr<void> handle_;
+  bool captured_ = false; ///< Then it only orders the streams of its capture.
 };
 
 /// A new stream on the current device. It does not wait for the default stream, nor that for it.

@@ -87,6 +87,7 @@ struct copy_fn : definition {
       auto to = range_from(out, std::distance(first, last));
       return out + static_cast<index_t>(run(running, from, to));
     } else {
+      must_wait<Call>();
       const std::vector<std::iter_value_t<I>> read_once(first, last);
       return cross(running, read_once.begin(), read_once.end(), out);
     }
@@ -109,15 +110,17 @@ private:
   }
 
   /// Writes device memory to a host iterator.
-  template <class Memory, class O> static O copy_out(const call& running, Memory memory, O out) {
+  template <class Call, class Memory, class O> static O copy_out(const Call& running, Memory memory, O out) {
     using T = element_t<Memory>;
     if constexpr (!std::contiguous_iterator<O>) {
+      must_wait<Call>();
       const std::vector<T> elements = download_all<T>(running, as_rows(memory));
       return std::copy(elements.begin(), elements.end(), out);
     } else if constexpr (std::same_as<std::iter_value_t<O>, T>) {
       copy_rows<T>(running, as_rows(memory), {std::to_address(out), 1, memory.size()});
       return out + static_cast<index_t>(memory.size());
     } else {
+      must_wait<Call>();
       const std::vector<T> elements = download_all<T>(running, as_rows(memory));
       return std::transform(elements.begin(), elements.end(), out,
                             [](const T& element) { return static_cast<std::iter_value_t<O>>(element); });

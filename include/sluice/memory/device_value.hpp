@@ -34,9 +34,17 @@ public:
 
   device_value(const device_value& other) : device_value(other.get()) {}
   device_value(device_value&&) noexcept = default;
-  device_value& operator=(const device_value& other) {
-    return *this = device_value(other);
-  } // NOLINT(*-self-assignment)
+
+  /// Waits for all asynchronous work, and then writes in place, so that views stay valid. Moving does neither.
+  device_value& operator=(const device_value& other) { // NOLINT(*-self-assignment)
+    const T value = other.get();
+    if (data() == nullptr) {
+      return *this = device_value(value);
+    }
+    detail::wait_for_async_work(name);
+    detail::upload(detail::call(name, nullptr), data(), value);
+    return *this;
+  }
   device_value& operator=(device_value&&) noexcept = default;
   ~device_value() = default;
 

@@ -53,8 +53,9 @@ struct tee_fn : view_definition {
     auto base = as_sized_view(std::forward<R>(range));
     auto out = as_destination(std::forward<Out>(destination));
     check_fits(name, base.extent(), out.extent());
-    if (overlap_of(base, slice(flat(out), 0, count_of(base.extent()))) == overlap::other) {
-      bad_shape(name, "the destination overlaps the input, and is not exactly the input");
+    if (overlap_of(base, slice(flat(out), 0, count_of(base.extent()))) !=
+        overlap::none) { // Some algorithms evaluate an element twice.
+      bad_shape(name, "the destination overlaps the input");
     }
     auto same_positions = addressed_like(std::move(out), base.extent());
     return tee_view(std::move(base), std::move(same_positions));
