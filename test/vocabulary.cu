@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(runs_and_partitions_in_place_at_every_edge, B, bac
     auto values = test::random_values<int>(n, 0, 3);
     std::iota(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(n / 2), 4); // Nothing moves at first.
     ints x(values);
-    values.erase(std::unique(values.begin(), values.end()), values.end());
+    values.erase(std::ranges::unique(values).begin(), values.end());
     x.resize(x | sl::unique(B::policy));
     BOOST_TEST(same(x, values));
 

@@ -21,7 +21,7 @@ template <class T>
 concept has_nan = std::floating_point<T> || short_float<T>;
 
 /// A half or bfloat16 as a float, and anything else as it is. Mixed with other numbers, their operators are ambiguous.
-template <class T> SLUICE_FN const T& as_operand(const T& value) { return value; }
+template <class T> SLUICE_FN const T& as_operand(const T& value) { return value; } // NOLINT(*-return-const-ref-*)
 template <short_float T> SLUICE_FN float as_operand(const T& value) { return static_cast<float>(value); }
 
 /// `T{}`, or zero bytes if there is no such thing.

@@ -38,7 +38,7 @@ template <class Task> void run_on_threads(index_t threads, index_t count, const 
   std::exception_ptr failure;
   const auto run_share = [&](index_t share) {
     try {
-      const Task mine = task; // A user's function may change its own members.
+      const Task mine = task; // NOLINT(*-copy-initialization): a user's function may change its own members
       const index_t length = ceil_div(count, shares);
       for (index_t i = share * length; i < std::min(count, (share + 1) * length); ++i) {
         mine(i);
