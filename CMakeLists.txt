@@ -33,6 +33,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 include(cmake/cccl.cmake)
 include(cmake/programs.cmake)
 add_subdirectory(src)
+include(cmake/mpi.cmake)
 include(cmake/install.cmake)
 
 if(SLUICE_TESTS)

@@ -15,6 +15,7 @@ target_compile_options(test_runner PRIVATE -O0)
 
 add_subdirectory(simulated)
 add_subdirectory(compiler)
+add_subdirectory(mpi)
 
 foreach(group IN LISTS groups)
   string(REPLACE " " ";" members "${group}")

@@ -1,0 +1,5 @@
+if(NOT TARGET sluice::mpi OR NOT MPIEXEC_EXECUTABLE)
+  add_test(NAME mpi.needs_mpi COMMAND sh -c "exit ${SLUICE_SKIP_CODE}")
+  set_tests_properties(mpi.needs_mpi PROPERTIES SKIP_RETURN_CODE ${SLUICE_SKIP_CODE})
+  return()
+endif()
