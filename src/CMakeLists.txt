@@ -13,14 +13,15 @@ function(sluice_add_library target name)
   sluice_warnings(${target})
 endfunction()
 
-sluice_add_library(sluice_host host host_runtime.cpp host_streams.cpp)
+sluice_add_library(sluice_host host host/runtime.cpp host/streams.cpp)
 target_compile_definitions(sluice_host PUBLIC
   SLUICE_HOST "$<$<COMPILE_LANGUAGE:CXX>:THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP>")
 target_compile_options(sluice_host INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>")
 target_link_libraries(sluice_host PUBLIC OpenMP::OpenMP_CXX)
 
 if(SLUICE_CUDA)
-  sluice_add_library(sluice sluice cuda_runtime.cpp cuda_streams.cpp device_pool.cpp lanes.cpp persistence.cpp)
+  sluice_add_library(sluice sluice
+    cuda/device_pool.cpp cuda/lanes.cpp cuda/persistence.cpp cuda/runtime.cpp cuda/streams.cpp)
   target_compile_definitions(sluice PUBLIC SLUICE_CUDA)
   target_link_libraries(sluice PUBLIC CUDA::cudart_static)
 endif()

@@ -2,7 +2,7 @@
 #include <sluice/kernels/matmul/hopper/host.hpp>
 #include <sluice/kernels/matmul/repack.hpp>
 
-#include "../cuda_check.hpp"
+#include "../cuda/check.hpp"
 
 #include <cuda.h>
 

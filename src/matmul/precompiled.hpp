@@ -1,7 +1,7 @@
 // The body of the precompiled products. The files beside this one each compile it for some types.
 #pragma once
 
-#include <sluice/core/matmul_precompiled.hpp>
+#include <sluice/algorithms/matmul_precompiled.hpp>
 #include <sluice/kernels/matmul/matmul.hpp>
 
 #include <cuda_bf16.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/matmul_operands.hpp>
-#include <sluice/core/matmul_precompiled.hpp>
+#include <sluice/algorithms/matmul_precompiled.hpp>
 #include <sluice/memory.hpp>
 
 #if SLUICE_COMPILES_ALGORITHMS

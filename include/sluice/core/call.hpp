@@ -1,5 +1,5 @@
 // One running call: its name, stream and device, and all that it asks of the runtime.
-// src/cuda_runtime.cpp and src/host_runtime.cpp each implement this header.
+// src/cuda/ and src/host/ each implement this header.
 #pragma once
 
 #include <sluice/core/fault.hpp>

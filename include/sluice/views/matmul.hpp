@@ -1,7 +1,8 @@
 // The product of two matrices, as a view.
 #pragma once
 
-#include <sluice/algorithms/matmul_operands.hpp>
+#include <sluice/core/matmul_algebra.hpp>
+#include <sluice/views/factors.hpp>
 #include <sluice/views/gaps.hpp>
 #include <sluice/views/generate.hpp>
 

@@ -2,7 +2,7 @@
 // store.hpp says what a consumer provides.
 #pragma once
 
-#include <sluice/core/matmul_product.hpp>
+#include <sluice/memory/matmul_product.hpp>
 #include <sluice/core/reducer.hpp>
 #include <sluice/kernels/matmul/fragment.hpp>
 #include <sluice/kernels/matmul/plan.hpp>

@@ -1,7 +1,7 @@
 // Operands in the form that the tensor-core kernels read. src/matmul/repack.cu defines these.
 #pragma once
 
-#include <sluice/core/matmul_product.hpp>
+#include <sluice/memory/matmul_product.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

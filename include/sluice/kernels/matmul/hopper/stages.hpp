@@ -1,7 +1,7 @@
 // The ring of buffers in shared memory between the producer and the consumers.
 #pragma once
 
-#include <sluice/core/matmul_product.hpp>
+#include <sluice/memory/matmul_product.hpp>
 #include <sluice/kernels/matmul/hopper/async_copy.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper {

@@ -1,9 +1,9 @@
 // The calls of the CUDA build.
-#include "cuda_check.hpp"
+#include "../open_capture.hpp"
+#include "../refusals.hpp"
+#include "check.hpp"
 #include "lanes.hpp"
-#include "open_capture.hpp"
 #include "persistence.hpp"
-#include "refusals.hpp"
 
 #include <nvtx3/nvToolsExt.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/core/back_end.hpp>
-#include <sluice/core/matmul_product.hpp>
+#include <sluice/memory/matmul_product.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

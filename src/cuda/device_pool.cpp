@@ -1,6 +1,6 @@
 #include "device_pool.hpp"
 
-#include "cuda_check.hpp"
+#include "check.hpp"
 
 #include <bit>
 #include <map>

@@ -1,7 +1,7 @@
 // The calls of the host build: ordinary memory, and work that is done as soon as it is asked for.
-#include "host_lane.hpp"
-#include "open_capture.hpp"
-#include "refusals.hpp"
+#include "../open_capture.hpp"
+#include "../refusals.hpp"
+#include "lane.hpp"
 
 #include <omp.h>
 

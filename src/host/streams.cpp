@@ -1,7 +1,7 @@
 // Streams, events, graphs and pinned memory in the host build.
-#include "host_lane.hpp"
-#include "open_capture.hpp"
-#include "refusals.hpp"
+#include "../open_capture.hpp"
+#include "../refusals.hpp"
+#include "lane.hpp"
 
 #include <sluice/core/graph.hpp>
 #include <sluice/core/stream.hpp>

@@ -1,6 +1,6 @@
 #include "persistence.hpp"
 
-#include "cuda_check.hpp"
+#include "check.hpp"
 #include "device_pool.hpp"
 
 #include <algorithm>

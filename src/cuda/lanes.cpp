@@ -1,6 +1,6 @@
 #include "lanes.hpp"
 
-#include "cuda_check.hpp"
+#include "check.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,8 +1,8 @@
 // Streams, events, graphs and pinned memory in the CUDA build.
-#include "cuda_check.hpp"
+#include "../open_capture.hpp"
+#include "../refusals.hpp"
+#include "check.hpp"
 #include "lanes.hpp"
-#include "open_capture.hpp"
-#include "refusals.hpp"
 
 #include <sluice/core/graph.hpp>
 #include <sluice/core/stream.hpp>
