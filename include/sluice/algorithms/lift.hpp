@@ -21,6 +21,10 @@ concept reduction_algorithm = A::reduces;
 template <class A>
 concept liftable_algorithm = reduction_algorithm<A> || A::lifts;
 
+/// Groups whose `run_each` is given every algorithm, and itself refuses those that it cannot lift.
+template <class Groups>
+concept chooses_what_lifts = Groups::chooses_what_lifts;
+
 template <class Step> constexpr void check_liftable() {
   static_assert(!Step::has_policy,
                 "sluice: a lifted step takes no policy; put it outside, as in sl::per_row(policy, sl::sum)");
@@ -50,7 +54,7 @@ auto run_lifted(const Call& running, const Groups& groups, const V& view, const 
             static_assert(std::same_as<Destination, new_container>,
                           "sluice: a lifted pipeline must not end in a lazy step; apply that to the result");
             return groups.template view_each<A>(view, args...);
-          } else if constexpr (liftable_algorithm<A>) {
+          } else if constexpr (liftable_algorithm<A> || chooses_what_lifts<Groups>) {
             return groups.template run_each<A>(running, view, to, args...);
           } else {
             static_assert(never<A>, "sluice: only reductions, scans, reduce_then, sort and top_k can be lifted");

@@ -1,0 +1,120 @@
+// An algorithm on the shards of all ranks, joined in rank order.
+#pragma once
+
+#include <sluice/mpi/histogram.hpp>
+#include <sluice/mpi/per_col.hpp>
+#include <sluice/mpi/scan.hpp>
+#include <sluice/mpi/sort.hpp>
+#include <sluice/mpi/top_k.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// The `Groups` of algorithms/lift.hpp. There is one, which every rank has a part of.
+struct all_shards : element_wise_steps {
+  static constexpr bool chooses_what_lifts = true;
+
+  team& ranks;
+
+  template <class A, class Call, class V, class Destination, class... Args>
+  auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
+    if (ranks.size() > 1) {
+      ranks.describe(describe_call<element_t<V>>(A::name, args...));
+    }
+    if constexpr (std::same_as<A, sort_fn>) {
+      return sort_across(running, ranks, view, to, args...);
+    } else {
+      if (ranks.size() > 1) {
+        return on_many<A>(running, view, to, args...);
+      }
+      if constexpr (lazy_view<Destination>) { // One rank makes the plain call.
+        return A::run(running, view, to, args...);
+      } else {
+        return A::run(running, view, args...);
+      }
+    }
+  }
+
+private:
+  template <class A, class Call, class V, class Destination, class... Args>
+  auto on_many(const Call& running, const V& view, const Destination& to, const Args&... args) const {
+    if constexpr (reduction_algorithm<A>) {
+      return reduce_across(running, ranks, A::plan(flat(view), args...), to);
+    } else if constexpr (scan_algorithm<A>) {
+      return scan_across<A>(running, ranks, view, to, args...);
+    } else if constexpr (std::same_as<A, top_k_fn>) {
+      return top_k_across(running, ranks, flat(view), to, args...);
+    } else if constexpr (std::same_as<A, histogram_fn>) {
+      return histogram_across(running, ranks, view, to, args...);
+    } else if constexpr (std::same_as<A, per_line_fn<col_groups>>) {
+      return run_lifted(running, sharded_cols{{}, ranks}, view, args..., to);
+    } else {
+      static_assert(never<A>, "sluice: across lifts reductions, scans, top_k, histogram, sort, and per_col of a "
+                              "reduction; what needs no other rank is called on the shard itself");
+    }
+  }
+};
+
+/// `across` with its arguments. It is no `bound`, because even a call that cannot start must tell the other ranks.
+template <class Policy, class Step> struct [[nodiscard]] across_step : callable_step<across_step<Policy, Step>> {
+  static constexpr bool lazy = false;
+  static constexpr bool has_policy = given_policy<Policy>;
+
+  Policy own_policy;
+  MPI_Comm comm;
+  Step step;
+
+  template <class Outer, class Input, class... Out> auto apply(Outer outer, Input&& input, Out&&... out) const {
+    auto policy = one_policy(own_policy, outer);
+    static_assert(!decltype(policy)::is_async, "sluice: across waits for the other ranks, so write sl::on(stream)");
+    if constexpr (host_range<Input> || (host_range<Out> || ...)) {
+      refuse_host_range<Step>();
+    } else {
+      return mpi_detail::as_team(comm, "across", [&](team& ranks) {
+        return run_as_call("across", policy, [&](const auto& running) {
+          return run_lifted(running, all_shards{{}, ranks}, as_view(input), step, destination_of(out...));
+        });
+      });
+    }
+  }
+};
+
+/// It is no `algorithm`, which would take an `MPI_Comm` that is a pointer for an iterator.
+struct across_fn {
+  template <execution_policy Policy, closure Step> auto operator()(Policy policy, MPI_Comm comm, Step step) const {
+    static_assert(!Step::has_policy,
+                  "sluice: a lifted step takes no policy; put it outside, as in sl::across(policy, comm, sl::sum)");
+    static_assert(!Step::lazy, "sluice: lazy steps need no other rank; apply them to the shard itself");
+    return across_step<Policy, Step>{{}, policy, comm, std::move(step)};
+  }
+
+  template <execution_policy Policy, any_range In, closure Step>
+  auto operator()(Policy policy, In&& shard, MPI_Comm comm, Step step) const {
+    return (*this)(policy, comm, std::move(step))(std::forward<In>(shard));
+  }
+
+  template <execution_policy Policy, any_range In, any_range Out, closure Step>
+  auto operator()(Policy policy, In&& shard, Out&& out, MPI_Comm comm, Step step) const {
+    return (*this)(policy, comm, std::move(step))(std::forward<In>(shard), std::forward<Out>(out));
+  }
+
+  template <class... Args>
+    requires(!starts_with_policy<Args...>)
+  auto operator()(Args&&... args) const {
+    return (*this)(no_policy{}, std::forward<Args>(args)...);
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `shard | across(comm, closure)` runs a closure on the shards of all ranks, joined in rank order. A shard may have
+/// any length. Every rank of `comm` must make the same call. If it throws on one it throws on all.
+///
+/// Reductions, `top_k`, `histogram` and `per_col` of a reduction give the whole answer on every rank, with indices
+/// into the whole. A scan gives each rank the part for its shard. `sort` is stable and keeps each shard's length, or
+/// for a view that cannot be written, gives new vectors of even lengths. `across(comm, closure)(shard, out)` writes to
+/// `out`. On one rank it is the plain call. docs/mpi.md gives the traffic on more.
+inline constexpr detail::across_fn across{};
+
+} // namespace SLUICE_NAMESPACE

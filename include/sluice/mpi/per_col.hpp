@@ -1,0 +1,76 @@
+// A reduction of each column of a matrix whose rows are the shards.
+#pragma once
+
+#include <sluice/algorithms/per_row.hpp>
+#include <sluice/mpi/describe.hpp>
+#include <sluice/mpi/join.hpp>
+#include <sluice/mpi/reduce.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// The state of each column, over two adjacent runs of rows.
+template <class Reducer> struct joined_states {
+  using value_type = typename Reducer::state;
+
+  Reducer reducer;
+  span<const value_type> earlier;
+  span<const value_type> later;
+
+  SLUICE_DEVICE value_type operator()(index_t col) const {
+    return earlier.empty() ? value_type(later[col]) : reducer(earlier[col], later[col]);
+  }
+};
+
+template <class Reducer> struct finished_states {
+  using value_type = typename Reducer::result;
+
+  Reducer reducer;
+  span<const typename Reducer::state> states; ///< None, if there are no rows.
+
+  SLUICE_DEVICE value_type operator()(index_t col) const {
+    return states.empty() ? reducer.empty() : reducer.finish(states[col], 0);
+  }
+};
+
+/// What may come before the last step of a pipeline. Any other view would see one shard where it means the whole.
+struct element_wise_steps {
+  template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
+    static_assert(A::element_wise, "sluice: within across, only transform, filter and elements can be lifted; "
+                                   "apply other views to the shard first");
+    return A::view(view, args...);
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// The `Groups` of algorithms/lift.hpp, for `across(comm, per_col(closure))`.
+struct sharded_cols : element_wise_steps {
+  team& ranks;
+
+  template <class A, class Call, class V, class Destination, class... Args>
+  auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
+    static_assert(reduction_algorithm<A> && grid_view<V>,
+                  "sluice: within across, per_col takes a matrix and one reduction, perhaps after lazy steps");
+    const auto plan = A::plan(transposed(view), args...);
+    using Reducer = typename decltype(plan)::reducer_type;
+    using state = typename Reducer::state;
+    const index_t cols = view.extent().cols;
+    ranks.describe(describe_call<element_t<V>>(A::name, args...) + " in " + std::to_string(cols) + " columns");
+
+    const auto offsets = ranks.offsets(view.extent().rows);
+    const auto length = [&](index_t rows) { return rows > 0 ? cols : 0; };
+    auto mine = buffer<state>::scratch(running, length(view.extent().rows));
+    if (mine.size() > 0) {
+      reduce_rows(running, plan_for_shard(plan, offsets[ranks.rank()]), memory_view(mine.view()));
+    }
+    const auto join = [&](span<state> a, span<state> b) { return joined_states<Reducer>{plan.reducer, a, b}; };
+    const auto states = join_lists(running, ranks, offsets, std::move(mine), length, join);
+    const generate_view results(finished_states<Reducer>{plan.reducer, states.view()}, cols);
+    return deliver<typename Reducer::result>(running, results, to, cols,
+                                             [&](const auto& out) { write_elements(running, results, out); });
+  }
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
