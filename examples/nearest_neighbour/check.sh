@@ -1,7 +1,9 @@
 #!/bin/bash
-# Runs the example as a user would: check.sh PROGRAM (real_data | generated_data | small_files | bad_input)
+# Runs the example as a user would: check.sh CHECK COMMAND...
+# A check is real_data, generated_data, small_files, bad_input, or for the version on many ranks, sharded.
 set -euo pipefail
-program=$1
+check=$1
+program=("${@:2}")
 real=/usr/share/datasets/fashion-mnist
 skip=77
 work=$(mktemp -d)
@@ -16,7 +18,7 @@ expect() {
     shift
   done
   shift
-  output=$("$program" "$@" 2>&1) || status=$?
+  output=$("${program[@]}" "$@" 2>&1) || status=$?
   echo "$output"
   [ "$status" != $skip ] || exit $skip
   [ "$status" = "$wanted" ] || { echo "FAILED: exit status $status, not $wanted" && exit 1; }
@@ -100,4 +102,16 @@ bad_input() {
   expect 1 "not both" -- --generated --data "$work"
 }
 
-"$2"
+# On three ranks, which have one of the small files' training images each, and then two of which have none.
+sharded() {
+  write_small_files
+  expect 0 "on 3 ranks" "correct: 1 of 2" "first neighbours: 1, 0" -- --data "$work"
+  bytes 0 0 8 3 0 0 0 1 0 0 0 1 0 0 0 2 0 0 >"$work/train-images-idx3-ubyte"
+  bytes 0 0 8 1 0 0 0 1 8 >"$work/train-labels-idx1-ubyte"
+  expect 0 "correct: 1 of 2" "first neighbours: 0, 0" -- --data "$work"
+  expect 1 "$work/nowhere/train-images-idx3-ubyte: no such file" -- --data "$work/nowhere"
+  [ -d $real ] || { echo "skipped: dataset-fashion-mnist is not installed" && exit $skip; }
+  expect 0 "correct: 8497 of 10000" "first neighbours: 18094, 8572, 285, 8903, 21043" --
+}
+
+"$check"

@@ -1,0 +1,111 @@
+// The same job on many ranks, each of which holds a shard of the training images on its device.
+//   mpirun -n 4 nearest_neighbour_mpi_cuda
+#include "nearest.hpp"
+#include "options.hpp"
+#include "report.hpp"
+
+#include <sluice/mpi.hpp>
+
+#include <cstdio>
+
+namespace fashion {
+namespace {
+
+struct place {
+  int rank = 0;
+  int ranks = 1;
+
+  [[nodiscard]] bool reports() const { return rank == 0; }
+};
+
+/// As `nearest`, but with a row for each known image, so that the shards stack. Then a query's column runs through all
+/// the ranks, and its index counts from the first rank's first image. The distances are still never stored.
+sl::device_vector<neighbour> nearest_of_all(images queries, images shard, sl::span<const int> shard_norms) {
+  const auto distance = [=] SLUICE_FN(sl::index_t i, sl::index_t, int dot) { return shard_norms[i] - (2 * dot); };
+  return sl::views::matmul(shard, sl::views::transpose(queries)) | sl::views::transform_indexed(distance) |
+         sl::across(MPI_COMM_WORLD, sl::per_col(sl::argmin));
+}
+
+sl::device_matrix<std::uint8_t> shard_of(const labelled_images& all, place me) {
+  const std::size_t first = all.count() * me.rank / me.ranks;
+  const std::size_t count = (all.count() * (me.rank + 1) / me.ranks) - first;
+  return {count, all.pixels_each, std::span(all.pixels).subspan(first * all.pixels_each, count * all.pixels_each)};
+}
+
+outcome label_queries(const dataset& data, std::size_t queries, place me, stopwatch& watch) {
+  const auto train = shard_of(data.train, me);
+  const sl::device_matrix<std::uint8_t> test(data.test.count(), data.test.pixels_each, data.test.pixels);
+  watch.end_stage("copy to the device");
+
+  const auto norms = squared_norms(train.view());
+  watch.end_stage("norms (transform, reduce)");
+
+  outcome result;
+  for (std::size_t done = 0; done < queries; done = result.neighbours.size()) {
+    const images some = test.view().block(done, 0, std::min(queries_at_once, queries - done), test.cols());
+    for (const neighbour found : sl::to_host(nearest_of_all(some, train.view(), norms.view()))) {
+      if (data.train.labels[found.index] != data.test.labels[result.neighbours.size()]) {
+        result.mistakes.push_back(std::ssize(result.neighbours));
+      }
+      result.neighbours.push_back(found.index);
+    }
+    if (me.reports()) {
+      watch.progress(result.neighbours.size(), queries);
+    }
+  }
+  watch.end_stage("nearest (matmul, argmin across)");
+  return result;
+}
+
+int run(const options& chosen, place me) {
+  if (chosen.help) {
+    if (me.reports()) {
+      std::puts(usage);
+    }
+    return 0;
+  }
+  try {
+    sl::pick_gpu(MPI_COMM_WORLD);
+  } catch (const sl::cuda_error& no_gpu) {
+    if (me.reports()) {
+      std::fprintf(stderr, "nearest_neighbour: no GPU, so use nearest_neighbour_mpi_host (%s)\n", no_gpu.what());
+    }
+    return SLUICE_SKIP_CODE;
+  }
+  if (me.reports()) {
+    std::printf("running on %d rank%s, the first on the %s\n", me.ranks, me.ranks == 1 ? "" : "s",
+                sl::device_description().c_str());
+  }
+  stopwatch watch;
+  const dataset data = find_data(chosen, me.reports());
+  watch.end_stage("read the images");
+
+  const outcome result = label_queries(data, std::min(chosen.queries, data.test.count()), me, watch);
+  if (me.reports()) {
+    print_outcome(data, result);
+    watch.print();
+  }
+  return 0;
+}
+
+} // namespace
+} // namespace fashion
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  fashion::place me;
+  MPI_Comm_rank(MPI_COMM_WORLD, &me.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &me.ranks);
+  int status = 1;
+  try {
+    // If one rank cannot read its files or runs out of memory, the others hear of it and do not wait.
+    status = fashion::sl::together(MPI_COMM_WORLD,
+                                   [&] { return fashion::run(fashion::parse({argv + 1, argv + argc}), me); });
+  } catch (const std::exception& failure) {
+    if (me.reports()) {
+      std::fprintf(stderr, "nearest_neighbour: %s\n", failure.what());
+    }
+  }
+  MPI_Finalize();
+  return status;
+}

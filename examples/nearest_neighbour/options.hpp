@@ -1,0 +1,85 @@
+// The command line, and the data that it asks for.
+#pragma once
+
+#include "dataset.hpp"
+#include "nearest.hpp"
+
+#include <charconv>
+#include <cstdio>
+#include <optional>
+
+namespace fashion {
+
+inline constexpr const char* usage = "usage: nearest_neighbour [--queries N] [--data DIR | --generated]\n"
+                                     "  --queries N  label only the first N test images\n"
+                                     "  --data DIR   read the four IDX files, gzipped or plain, from DIR\n"
+                                     "  --generated  use generated images";
+
+/// The CPU takes a few queries at a time, so that there is progress to show.
+#ifdef SLUICE_HOST
+inline constexpr std::size_t queries_at_once = 1'000;
+#else
+inline constexpr std::size_t queries_at_once = 1'000'000;
+#endif
+
+struct options {
+  std::size_t queries = SIZE_MAX;
+  std::optional<std::filesystem::path> folder;
+  bool generated = false;
+  bool help = false;
+};
+
+inline std::size_t positive_count(const std::string& text) {
+  std::size_t count = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, count).ptr != end || count == 0) {
+    throw std::invalid_argument("--queries takes a whole number from 1 up, not '" + text + "'");
+  }
+  return count;
+}
+
+inline options parse(const std::vector<std::string>& arguments) {
+  options chosen;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    const std::string& name = *next++;
+    const auto value = [&] {
+      return next != arguments.end() ? *next++ : throw std::invalid_argument(name + " needs a value\n" + usage);
+    };
+    if (name == "--queries") {
+      chosen.queries = positive_count(value());
+    } else if (name == "--data") {
+      chosen.folder = value();
+    } else if (name == "--generated") {
+      chosen.generated = true;
+    } else if (name == "--help" || name == "-h") {
+      chosen.help = true;
+    } else {
+      throw std::invalid_argument("unknown argument '" + name + "'\n" + usage);
+    }
+  }
+  if (chosen.generated && chosen.folder) {
+    throw std::invalid_argument("give --data or --generated, not both");
+  }
+  return chosen;
+}
+
+inline dataset find_data(const options& chosen, bool says_where = true) {
+  const bool generates = chosen.generated || (!chosen.folder && !std::filesystem::exists(usual_folder));
+  const std::filesystem::path folder = chosen.folder.value_or(usual_folder);
+  if (says_where) {
+    const char* stand_in = "generated, not Fashion-MNIST (for that, install dataset-fashion-mnist or give --data DIR)";
+    std::printf("data: %s\n", generates ? stand_in : folder.c_str());
+    std::fflush(stdout);
+  }
+  if (generates) {
+    return generate();
+  }
+  dataset data = load(folder);
+  if (data.train.pixels_each > most_pixels) {
+    throw std::runtime_error(folder.string() + ": its images have " + std::to_string(data.train.pixels_each) +
+                             " pixels, and distances are exact only up to " + std::to_string(most_pixels));
+  }
+  return data;
+}
+
+} // namespace fashion
