@@ -28,7 +28,9 @@ template <class Base, class F> struct effect_view : view_base<effect_view<Base, 
 
   using value_type = nothing;
   using reference = nothing;
-  static constexpr view_traits traits{.pack_size = by_reference ? 1 : Base::traits.pack_size,
+
+  // Where `f` does the loading, neighbouring lanes must have neighbouring elements.
+  static constexpr view_traits traits{.pack_size = by_reference || Base::traits.generated ? 1 : Base::traits.pack_size,
                                       .blocked = Base::traits.blocked};
 
   Base base;

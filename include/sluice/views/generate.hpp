@@ -30,7 +30,8 @@ class [[nodiscard]] generate_view : public view_base<generate_view<Generator, Ex
 public:
   using value_type = typename Generator::value_type;
   using reference = value_type;
-  static constexpr view_traits traits{.pack_size = searches<Generator> ? 1 : 16, .blocked = obstacle_in<value_type>};
+  static constexpr view_traits traits{
+      .pack_size = searches<Generator> ? 1 : 16, .generated = true, .blocked = obstacle_in<value_type>};
 
   generate_view(Generator generator, Extent extent)
       : generate_view::view_base(extent), generator_(std::move(generator)) {}

@@ -41,6 +41,7 @@ struct view_traits {
   bool filtered = false; ///< Whether `evaluate` may drop an element.
   bool writable = false;
   bool column_major = false; ///< Whether memory runs down the view's columns.
+  bool generated = false;    ///< Whether it loads nothing, so that packs save nothing.
   obstacle blocked = obstacle::none;
 };
 

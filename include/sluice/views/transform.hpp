@@ -14,6 +14,7 @@ public:
   static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
                                       .filtered = Base::traits.filtered,
                                       .column_major = Base::traits.column_major,
+                                      .generated = Base::traits.generated,
                                       .blocked = first_of(Base::traits.blocked, obstacle_in<value_type>)};
 
   transform_view(Base base, F f) : transform_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}

@@ -7,14 +7,6 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-struct transpose_map : position_map {
-  template <class Base> static constexpr bool column_major = !Base::traits.column_major;
-
-  SLUICE_DEVICE cell operator()(cell at) const { return {at.col, at.row}; }
-};
-
-template <class V> using transposed_view = remap_view<V, transpose_map, shape>;
-
 template <class V>
 concept holds_transposed = grid_view<V> && V::traits.column_major;
 

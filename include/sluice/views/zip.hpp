@@ -28,6 +28,7 @@ template <class... Bases> constexpr view_traits zipped_traits() {
   return {.pack_size = std::min({Bases::traits.pack_size...}),
           .writable = (Bases::traits.writable && ...),
           .column_major = (Bases::traits.column_major || ...),
+          .generated = (Bases::traits.generated && ...),
           .blocked = first_of(Bases::traits.blocked..., obstacle_in<cuda::std::tuple<typename Bases::value_type...>>)};
 }
 
