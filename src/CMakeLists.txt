@@ -10,6 +10,7 @@ function(sluice_add_library target name)
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
   target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${SLUICE_CCCL_DIR}>")
+  target_compile_definitions(${target} INTERFACE $<$<BOOL:${SLUICE_CHECKED}>:SLUICE_CHECKED>)
   sluice_warnings(${target})
 endfunction()
 
@@ -21,7 +22,7 @@ target_link_libraries(sluice_host PUBLIC OpenMP::OpenMP_CXX)
 
 if(SLUICE_CUDA)
   sluice_add_library(sluice sluice
-    cuda/device_pool.cpp cuda/lanes.cpp cuda/persistence.cpp cuda/runtime.cpp cuda/streams.cpp)
+    cuda/check.cpp cuda/checked.cpp cuda/device_pool.cpp cuda/lanes.cpp cuda/persistence.cpp cuda/runtime.cpp cuda/streams.cpp)
   target_compile_definitions(sluice PUBLIC SLUICE_CUDA)
   target_link_libraries(sluice PUBLIC CUDA::cudart_static)
 endif()

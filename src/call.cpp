@@ -1,5 +1,6 @@
 // The part of the runtime that both builds share.
 #include <sluice/core/call.hpp>
+#include <sluice/core/checked.hpp>
 
 #include <cinttypes>
 #include <cstdio>
@@ -15,7 +16,25 @@ bool is_set(const char* variable) {
   return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
 }
 
+const char* name_of_items(index_use use) {
+  switch (use) {
+  case index_use::row:
+    return " rows of a matrix";
+  case index_use::column:
+    return " columns of a matrix";
+  case index_use::gather:
+    return " elements that are gathered from or scattered to";
+  default:
+    return " elements of a span";
+  }
+}
+
 } // namespace
+
+index_error::index_error(const char* who, const bad_index& what_was_wrong)
+    : shape_error(message(who, "index ", what_was_wrong.index, " is outside the ", what_was_wrong.length,
+                          name_of_items(what_was_wrong.use))),
+      cause(what_was_wrong) {}
 
 bool zeroes_padding() {
   static const bool enabled = is_set("SLUICE_ZERO_PADDING");
@@ -53,6 +72,8 @@ void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_hand
     }
   } catch (const std::exception& failure) {
     cause = failure.what();
+  } catch (...) {
+    cause = "it threw";
   }
   throw out_of_memory(message(who, "the memory resource cannot allocate ", bytes, " bytes: ", cause), bytes);
 }

@@ -7,28 +7,12 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-inline const char* cure_for(cudaError_t status) {
-  switch (status) {
-  case cudaErrorNoDevice:
-  case cudaErrorInsufficientDriver:
-  case cudaErrorStubLibrary:
-    return ". Install a GPU and a driver as new as the CUDA toolkit, or link sluice::host to run on the CPU";
-  case cudaErrorNoKernelImageForDevice:
-  case cudaErrorUnsupportedPtxVersion:
-    return ". Build for this GPU, with CMAKE_CUDA_ARCHITECTURES=native";
-  case cudaErrorIllegalAddress:
-    return ". Check that every pointer is device memory and every index is in range";
-  default:
-    return "";
-  }
-}
+/// Throws an error that names the cause and, where it knows one, the cure.
+[[noreturn]] SLUICE_OWN_RUNTIME void fail(cudaError_t status, const char* who, const char* action);
 
-inline void check(cudaError_t status, const char* who, const char* action) {
+SLUICE_OWN_RUNTIME inline void check(cudaError_t status, const char* who, const char* action) {
   if (status != cudaSuccess) {
-    cudaGetLastError(); // Reported here, so the caller's next check must not see it again.
-    throw cuda_error(message(who, "cannot ", action, ": ", cudaGetErrorString(status), " (", cudaGetErrorName(status),
-                             ")", cure_for(status)),
-                     status);
+    fail(status, who, action);
   }
 }
 

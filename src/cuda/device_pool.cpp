@@ -37,6 +37,8 @@ device_pool::device_pool(int device, const char* who) {
   const char* action = "make a memory pool";
   check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), who, action);
 
+  check(cudaDeviceGetAttribute(&pageable_, cudaDevAttrPageableMemoryAccess, device), who, action);
+
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, device};
@@ -93,13 +95,17 @@ workspace* device_pool::lend_workspace(const char* who) {
     return idle;
   }
   auto* on_gpu = static_cast<char*>(allocate(workspace::zeroed_bytes + workspace::partial_bytes, idle_stream_, who));
+  constexpr std::size_t host_bytes = workspace::result_bytes + sizeof(fault);
   void* on_host = nullptr;
   cudaError_t status = cudaMemsetAsync(on_gpu, 0, workspace::zeroed_bytes + workspace::partial_bytes, idle_stream_);
   status = status == cudaSuccess ? cudaStreamSynchronize(idle_stream_) : status;
-  status = status == cudaSuccess ? cudaHostAlloc(&on_host, workspace::result_bytes + sizeof(fault), cudaHostAllocMapped)
-                                 : status;
+  status = status == cudaSuccess ? cudaHostAlloc(&on_host, host_bytes, cudaHostAllocMapped) : status;
   if (status != cudaSuccess) {
     cudaFreeAsync(on_gpu, idle_stream_);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      throw out_of_memory(message(who, "cannot pin ", host_bytes, " bytes of host memory"), host_bytes);
+    }
     check(status, who, "set up a workspace");
   }
   auto* noted = ::new (static_cast<char*>(on_host) + workspace::result_bytes) fault{};

@@ -33,6 +33,9 @@ public:
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
+  /// Whether kernels can use ordinary host memory, as on Grace Hopper.
+  [[nodiscard]] bool reads_pageable_memory() const { return pageable_ != 0; }
+
   /// A stream that waits for nothing, so that work on it is done at once and holds up nothing.
   [[nodiscard]] cudaStream_t idle_stream() const { return idle_stream_; }
 
@@ -68,6 +71,7 @@ private:
   cudaStream_t idle_stream_ = nullptr;
   cudaStream_t freeing_stream_ = nullptr;
   int multiprocessors_ = 0;
+  int pageable_ = 0;
 
   std::mutex mutex_;
   shelf<workspace*> workspaces_;

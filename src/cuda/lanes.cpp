@@ -69,9 +69,12 @@ lane& lanes::enter(cudaStream_t stream, cudaGraph_t graph, unsigned long long ca
       needs_sweep_ = true;
     }
   }
-  found->stream_id = stream_id;
-  found->capture_id = capture_id;
+  if (found->calls == 0) { // A running call reads these without the lock.
+    found->stream_id = stream_id;
+    found->capture_id = capture_id;
+  }
   found->stream = stream;
+  found->caller = std::this_thread::get_id();
   ++found->calls;
   return *found;
 }
@@ -84,27 +87,25 @@ void lanes::mark(lane& in, std::shared_ptr<marker> end) {
   in.latest = std::move(end);
 }
 
-void lanes::leave(lane& entered, std::shared_ptr<marker> end, std::shared_ptr<void> held) noexcept {
-  const std::scoped_lock lock(mutex_);
+void lanes::leave(lane& entered, std::shared_ptr<marker> end, const holdings& held) noexcept {
+  std::unique_lock lock(mutex_);
+  cudaStream_t stream = entered.stream;
   --entered.calls;
   try {
-    if (!entered.captured) {
-      mark(entered, std::move(end));
+    if (entered.captured) {
+      entered.kept.insert(entered.kept.end(), held.begin(), held.end());
+      return;
     }
-    if (held && entered.captured) {
-      entered.kept.push_back(std::move(held));
-    } else if (held) {
-      retired_.push_back({{entered.latest}, {}, std::move(held)});
+    mark(entered, std::move(end));
+    if (!held.empty()) {
+      retired_.push_back({{entered.latest}, {}, held});
       needs_sweep_ = true;
+      lock.unlock();
+      sweep(); // Or these would pile up in a program that never allocates and waits only through CUDA.
     }
-  } catch (const std::exception&) { // With no marker, waiting is the only safe thing left.
-    cudaStreamSynchronize(entered.stream);
+  } catch (...) { // With no marker, waiting is the only safe thing left.
+    cudaStreamSynchronize(stream);
   }
-}
-
-void lanes::keep(lane& captured, std::shared_ptr<void> owned) {
-  const std::scoped_lock lock(mutex_);
-  captured.kept.push_back(std::move(owned));
 }
 
 allocation lanes::allocate_for_graph(lane& captured, std::size_t bytes, bool lasting, const char* who) {
@@ -121,7 +122,8 @@ allocation lanes::allocate_for_graph(lane& captured, std::size_t bytes, bool las
   memory.owner = std::shared_ptr<void>(memory.data, [alone = memory](void* /*data*/) { release(alone); });
   memory.lasting = lasting;
   memory.origin = &captured;
-  keep(captured, memory.owner);
+  const std::scoped_lock lock(mutex_);
+  captured.kept.push_back(memory.owner);
   return memory;
 }
 
@@ -163,7 +165,8 @@ void* lanes::allocate(std::size_t bytes, cudaStream_t stream, const char* who) {
 lanes::markers lanes::unfinished(const lane* origin) {
   markers found;
   for (lane& each : lanes_) {
-    if (&each == origin && !each.captured && each.calls > 0) {
+    const bool can_name_it = each.stream != cudaStreamPerThread || each.caller == std::this_thread::get_id();
+    if (&each == origin && !each.captured && each.calls > 0 && can_name_it) {
       mark(each, nullptr);
     } else if (&each != origin && each.latest && each.latest->is_passed()) {
       each.latest = nullptr;
@@ -179,7 +182,7 @@ void lanes::retire(const allocation& memory) {
   std::unique_lock lock(mutex_);
   markers after = unfinished(memory.origin);
   if (!after.empty() && memory.resource.object == nullptr) {
-    retired_.push_back({std::move(after), memory, nullptr});
+    retired_.push_back({std::move(after), memory, {}});
     needs_sweep_ = true;
     return;
   }

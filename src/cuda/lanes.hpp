@@ -9,6 +9,7 @@
 #include <atomic>
 #include <deque>
 #include <list>
+#include <thread>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -37,6 +38,7 @@ public:
   unsigned long long capture_id = 0;
   bool captured = false;
   cudaStream_t stream = nullptr; ///< Valid while there are calls.
+  std::thread::id caller;        ///< Of the latest call. `cudaStreamPerThread` means this stream only there.
   int calls = 0;
   workspace* space = nullptr;
   std::shared_ptr<marker> latest; ///< Null once it is known to be passed.
@@ -49,15 +51,15 @@ public:
 
 class lanes {
 public:
+  using holdings = std::vector<std::shared_ptr<void>>;
+
   static lanes& of(int device, const char* who);
 
   /// The lane for an asynchronous call, which must `leave` it. `graph` is the one being captured, or null.
   lane& enter(cudaStream_t stream, cudaGraph_t graph, unsigned long long capture_id, const char* who);
 
   /// Marks the end of the call, with `end` if there is one. `held` is dropped when that is passed.
-  void leave(lane& entered, std::shared_ptr<marker> end, std::shared_ptr<void> held) noexcept;
-
-  void keep(lane& captured, std::shared_ptr<void> owned);
+  void leave(lane& entered, std::shared_ptr<marker> end, const holdings& held) noexcept;
 
   /// Scratch for a capture: real memory that lasts as long as the graph.
   allocation allocate_for_graph(lane& captured, std::size_t bytes, bool lasting, const char* who);
@@ -86,7 +88,7 @@ private:
   struct retired {
     markers after;
     allocation memory;
-    std::shared_ptr<void> held;
+    holdings held;
   };
 
   lanes(int device, device_pool& pool) : device_(device), pool_(pool) {}

@@ -2,11 +2,13 @@
 #include "../open_capture.hpp"
 #include "../refusals.hpp"
 #include "check.hpp"
+#include "checked.hpp"
 #include "lanes.hpp"
 #include "persistence.hpp"
 
 #include <nvtx3/nvToolsExt.h>
 
+#include <array>
 #include <climits>
 
 namespace SLUICE_NAMESPACE {
@@ -30,13 +32,12 @@ void release(const allocation& memory) noexcept {
       }
       memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, memory.stream);
     }
-  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): a destructor can only leave the memory unfreed
+  } catch (...) { // NOLINT(bugprone-empty-catch): a destructor can only leave the memory unfreed
   }
 }
 
 call::call(const char* name, const call_options& options) : name_(name), options_(options) {
-  check(cudaGetDevice(&callers_device_), name_, "find a GPU");
-  device_ = callers_device_;
+  device_ = callers_device_ = current_device(name_);
 
   // The default stream fails this, harmlessly, while a stream that waits for it is being captured.
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
@@ -62,6 +63,9 @@ call::call(const char* name, const call_options& options) : name_(name), options
     if (device_ != callers_device_) {
       check(cudaSetDevice(device_), name_, "use the stream's GPU");
     }
+    if (is_checked() && !captured_) {
+      prepare_checked_files(device_, name_);
+    }
     if (options_.async) {
       lane_ = &lanes::of(device_, name_).enter(stream(), captured_ ? graph : nullptr, capture_id, name_);
     }
@@ -75,7 +79,7 @@ call::~call() { finish(); }
 
 void call::finish() noexcept { // NOLINT(*-exception-escape): a call with a lane or a workspace has found its pool
   if (lane_ != nullptr) {
-    lanes::of(device_, name_).leave(*lane_, std::move(end_), std::move(persistence_));
+    lanes::of(device_, name_).leave(*lane_, std::move(end_), kept_);
   } else if (pending_) { // Only when an exception ends the call. Its work may still use the caller's memory.
     cudaStreamSynchronize(stream());
   }
@@ -140,7 +144,7 @@ const workspace& call::borrow_workspace() const {
   return *workspace_;
 }
 
-void call::keep(std::shared_ptr<void> owned) const { lanes::of(device_, name_).keep(*lane_, std::move(owned)); }
+void call::keep(std::shared_ptr<void> owned) const { kept_.push_back(std::move(owned)); }
 
 std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& earlier) const {
   if (earlier && earlier->captured) {
@@ -159,6 +163,7 @@ void call::launch(const void* entry, unsigned blocks, unsigned threads, std::siz
   if (options_.persisted_bytes != 0) {
     if (!persistence_) {
       persistence_ = persist(device_, options_.persisted, options_.persisted_bytes, name_);
+      keep(persistence_);
     }
     window.id = cudaLaunchAttributeAccessPolicyWindow;
     window.val.accessPolicyWindow = static_cast<persistence*>(persistence_.get())->window;
@@ -194,6 +199,30 @@ void call::set_bytes(void* to, unsigned char value, std::size_t bytes) const {
 void call::queued(int status, const char* action) const {
   check(static_cast<cudaError_t>(status), name_, action);
   pending_ = true;
+  if (is_checked() && !captured_) {
+    check(cudaStreamSynchronize(stream()), name_, "finish the work on its stream");
+  }
+}
+
+// Asking CUDA would add to every short call, so each thread remembers where it has found GPU memory. Under capture
+// nothing is asked, because a graph's own allocations are not mapped yet.
+void call::require_device_memory(const void* data) const {
+  constexpr unsigned page_bits = 16;
+  thread_local std::array<std::uintptr_t, 251> known_pages{};
+  const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(data) >> page_bits;
+  std::uintptr_t& known = known_pages[page % known_pages.size()];
+  if (captured_ || (known == page && page != 0)) {
+    return;
+  }
+  cudaPointerAttributes memory{};
+  check(cudaPointerGetAttributes(&memory, data), name_, "tell where its memory is");
+  if (memory.type == cudaMemoryTypeDevice) {
+    known = page;
+  } else if (memory.type == cudaMemoryTypeUnregistered && !device_pool::of(device_, name_).reads_pageable_memory()) {
+    throw cuda_error(message(name_, "it was given host memory, which the GPU cannot reach. Copy it to a "
+                                    "sl::device_vector first, or keep it in a sl::pinned_vector"),
+                     cudaErrorInvalidDevicePointer);
+  }
 }
 
 void call::wait() const {
@@ -209,21 +238,33 @@ void call::wait() const {
   }
 }
 
+int current_device(const char* who) {
+  int device = 0;
+  check(cudaGetDevice(&device), who, "find a GPU");
+  return device;
+}
+
+int device_holding(const void* data, const char* who) {
+  if (data == nullptr) {
+    return current_device(who);
+  }
+  cudaPointerAttributes memory{};
+  check(cudaPointerGetAttributes(&memory, data), who, "tell where its memory is");
+  return memory.type == cudaMemoryTypeDevice ? memory.device : current_device(who);
+}
+
 } // namespace detail
 
 std::string device_description() {
   const char* who = "device_description";
-  int device = 0;
   cudaDeviceProp properties{};
-  detail::check(cudaGetDevice(&device), who, "find a GPU");
-  detail::check(cudaGetDeviceProperties(&properties, device), who, "find a GPU");
+  detail::check(cudaGetDeviceProperties(&properties, detail::current_device(who)), who, "find a GPU");
   return std::string("GPU (") + properties.name + ")";
 }
 
 void release_memory() {
   const detail::call running("release_memory", nullptr);
-  int device = 0;
-  cudaGetDevice(&device);
+  const int device = running.device();
   detail::lanes& all = detail::lanes::of(device, running.name());
   for (int round = 0; round < 2; ++round) { // What a graph kept is retired by the first.
     all.wait_for_all(running.name());

@@ -12,12 +12,6 @@ namespace SLUICE_NAMESPACE {
 namespace detail {
 namespace {
 
-int current_device(const char* who) {
-  int device = 0;
-  check(cudaGetDevice(&device), who, "find a GPU");
-  return device;
-}
-
 bool is_captured(stream_handle stream, const char* who) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(stream, &status), who, "use the stream");

@@ -20,10 +20,13 @@ void release(const allocation& memory) noexcept {
   if (memory.data == nullptr || memory.owner != nullptr || open_capture::takes(memory)) {
     return;
   }
-  if (memory.resource.object != nullptr) {
-    memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, memory.stream);
-  } else {
+  if (memory.resource.object == nullptr) {
     ::operator delete(memory.data, alignment);
+    return;
+  }
+  try {
+    memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, memory.stream);
+  } catch (...) { // NOLINT(bugprone-empty-catch): a destructor can only leave the memory unfreed
   }
 }
 
@@ -104,7 +107,7 @@ void call::wait() const {
 }
 
 void call::record(std::function<void()> work) const { lane_->work.push_back(std::move(work)); }
-void call::keep(std::shared_ptr<void> owned) const { lane_->kept.push_back(std::move(owned)); }
+void call::keep(std::shared_ptr<void> owned) const { (captured_ ? lane_->kept : kept_).push_back(std::move(owned)); }
 std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& /*earlier*/) const {
   return options_.async ? std::make_shared<marker>(stream()) : nullptr;
 }
@@ -114,6 +117,9 @@ std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& /*earlier*/) co
 int call::multiprocessors() const { return omp_get_max_threads(); }
 void call::queued(int /*status*/, const char* /*action*/) const {}
 // NOLINTEND(readability-convert-member-functions-to-static)
+
+int current_device(const char* /*who*/) { return 0; }
+int device_holding(const void* /*data*/, const char* /*who*/) { return 0; }
 
 } // namespace detail
 

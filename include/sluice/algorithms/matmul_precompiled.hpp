@@ -12,8 +12,7 @@ inline constexpr bool has_precompiled_products = false;
 inline constexpr bool has_precompiled_products = true;
 #endif
 
-template <class T>
-concept built_in_element = std::same_as<T, float> || std::same_as<T, double> || short_float<T> || byte_integer<T>;
+
 
 template <class T, class C> using precompiled_output = product_output<C, scale<product_t<T, T>>, absent>;
 

@@ -7,6 +7,8 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
+inline namespace mark_your_function_SLUICE_FN {
+
 /// Folds elements, converted to `Acc`, with `Op`, and puts `init` before them all.
 /// Without `UsesInit`, `init` is only the result of no elements.
 template <class Acc, class Op, bool UsesInit = true> struct fold_reducer {
@@ -45,6 +47,8 @@ template <class Acc, class Op, bool UsesInit> struct fold_reducer<Acc, Op, UsesI
     return element ? convert<Acc>(*element) : static_cast<Acc>(-0.0F);
   }
 };
+
+} // namespace mark_your_function_SLUICE_FN
 
 template <class Op, class T>
 concept operator_on = function_object<Op> && std::invocable<Op&, const T&, const T&>;

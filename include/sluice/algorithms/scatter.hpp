@@ -22,8 +22,9 @@ struct scatter_fn : thrust_forms<scatter_fn, two_input_definition> {
 
   template <class Call, class I, class J, class O>
   static void derived(const Call& running, I first, I last, J indices, O out) {
-    auto base = unbounded_from(out);
-    with_ranges(last - first, [&](auto& in, auto& places) { run(running, in, places, base); }, first, indices);
+    const auto values = range_from(first, last - first);
+    const auto places = gather_from(out, range_from(indices, last - first));
+    store_view(running, values, places);
   }
 
   template <class... Args> static void misuse() {
@@ -35,8 +36,8 @@ struct scatter_fn : thrust_forms<scatter_fn, two_input_definition> {
 
 namespace SLUICE_NAMESPACE {
 
-/// `scatter(x, indices, out)` writes each `x[i]` to `out[indices[i]]`, and returns the count. The indices are not
-/// checked, and of several elements with one index any may be left. It is `x | into(out | views::gather(indices))`.
+/// `scatter(x, indices, out)` writes each `x[i]` to `out[indices[i]]`, and returns the count. Of several elements with
+/// one index any may be left. Only SLUICE_CHECKED tests the indices. It is `x | into(out | views::gather(indices))`.
 inline constexpr detail::algorithm<detail::scatter_fn> scatter{};
 
 } // namespace SLUICE_NAMESPACE

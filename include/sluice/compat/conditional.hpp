@@ -69,7 +69,7 @@ struct gather_into_fn : thrust_name<gather_into_fn> {
 
   template <class Call, class I, class J, class O>
   static O derived(const Call& running, I first, I last, J values, O out) {
-    const auto picked = views::gather(unbounded_from(values), range_from(first, last - first));
+    const auto picked = gather_from(values, range_from(first, last - first));
     auto to = range_from(out, last - first);
     return after(out, store_view(running, picked, to));
   }
@@ -94,7 +94,7 @@ struct scatter_if_fn : thrust_name<scatter_if_fn> {
                       const Predicate& predicate = {}) {
     write_where(running,
                 stencilled(name, range_from(first, last - first), range_from(stencil, last - first), predicate),
-                views::gather(unbounded_from(out), range_from(indices, last - first)));
+                gather_from(out, range_from(indices, last - first)));
   }
 };
 

@@ -9,9 +9,8 @@
 //   misuse<Args...>()                  a static_assert that says what to write instead
 #pragma once
 
-#include <sluice/core/call.hpp>
-#include <sluice/core/closure.hpp>
 #include <sluice/core/iterators.hpp>
+#include <sluice/core/run_as_call.hpp>
 
 #include <tuple>
 
@@ -26,6 +25,9 @@ struct definition {
 
   /// Whether host and device iterators may be mixed.
   static constexpr bool crosses_sides = false;
+
+  /// Whether a span or a pitched view may describe host memory.
+  static constexpr bool takes_host_memory = false;
 
   /// What a closure keeps of an argument.
   template <class Arg> static std::decay_t<Arg> hold(Arg&& arg) { return std::forward<Arg>(arg); }
@@ -49,6 +51,18 @@ concept has_iterate = requires(Args&... args) { A::iterate(args...); };
 
 template <class A, class... Args>
 concept has_on_host = requires(Args&... args) { A::on_host(args...); };
+
+/// views/all.hpp defines it.
+template <class M> struct mdspan_adaptor;
+
+/// An `mdspan` as a view, so that no algorithm need know of them. Any other argument is passed on.
+template <class Arg> decltype(auto) adapted(Arg&& arg) {
+  if constexpr (strided_mdspan<Arg>) {
+    return mdspan_adaptor<std::remove_cvref_t<Arg>>::view(arg);
+  } else {
+    return std::forward<Arg>(arg);
+  }
+}
 
 template <class Caller> void refuse_host_range() {
   static_assert(never<Caller>, "sluice: this is a host range; copy it to the device first, "
@@ -79,69 +93,22 @@ template <class A, class First = void, class... Rest> consteval form form_of() {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Stores a device range and returns the count written. algorithms/into.hpp defines it.
-template <class Call, class From, class To> auto store_view(const Call& running, From& from, To& to);
-
-/// Puts a count that the host knows where `async(stream, result)` asks. algorithms/into.hpp defines it.
-template <class Call> void store_count(const Call& running, std::size_t count);
-
-/// Returns `work()` once the call has settled, so that what the caller owns may then be dropped.
-template <class Work> auto then_settle(const call& running, Work work) {
-  if constexpr (std::is_void_v<decltype(work())>) {
-    work();
-    running.settle();
-  } else {
-    auto result = work();
-    running.settle();
-    return result;
-  }
-}
-
-/// A graph keeps the temporary containers that a call was given, and whatever its views own.
-template <class Arg> void keep_for_graph(const call& running, Arg&& arg) {
-  using T = std::remove_cvref_t<Arg>;
-  static_assert(!(host_range<T> && !std::ranges::borrowed_range<Arg> && std::is_trivially_copyable_v<T> &&
-                  std::ranges::contiguous_range<T>),
-                "sluice: this temporary array would be gone before an async copy reads it; give it a name");
-  if constexpr (lazy_view<T> || (any_range<T> && !std::is_reference_v<Arg>)) {
-    running.keep(std::make_shared<T>(std::forward<Arg>(arg)));
-  }
-}
-
-template <class Policy, class Work, class... Args>
-auto run_as_call(const char* name, Policy policy, Work work, Args&&... args) {
-  call_for<Policy> running(name, policy);
-  const auto finish = [&] {
-    if constexpr (Policy::is_async) {
-      if (running.is_captured()) {
-        (keep_for_graph(running, std::forward<Args>(args)), ...);
-      }
-    }
-    running.settle();
-  };
-  using Result = decltype(work(running));
-  if constexpr (std::is_void_v<Result>) {
-    work(running);
-    finish();
-  } else {
-    Result result = work(running);
-    if constexpr (std::same_as<Result, std::size_t> && !std::is_void_v<typename Policy::result_type>) {
-      store_count(running, result);
-    }
-    finish();
-    return result;
-  }
-}
-
 template <class A, class Policy, class... Args> auto call_on_ranges(Policy policy, Args&&... args) {
   using Call = call_for<Policy>;
-  if constexpr (has_view<A, Args...>) {
+  if constexpr ((strided_mdspan<Args> || ...)) {
+    return call_on_ranges<A>(policy, adapted(std::forward<Args>(args))...);
+  } else if constexpr (has_view<A, Args...>) {
     static_assert(!given_policy<Policy>, "sluice: a lazy step takes no policy; put it on the step that runs, "
                                          "as in x | sl::transform(f) | sl::into(policy, out)");
     return A::view(std::forward<Args>(args)...);
   } else if constexpr (has_run<A, Call, Args...>) {
-    return run_as_call(
-        A::name, policy, [&](Call& running) { return A::run(running, args...); }, std::forward<Args>(args)...);
+    const auto run = [&](Call& running) {
+      if constexpr (!A::takes_host_memory) {
+        refuse_host_memory(running, args...);
+      }
+      return A::run(running, args...);
+    };
+    return run_as_call(A::name, policy, run, std::forward<Args>(args)...);
   } else if constexpr (!A::crosses_sides && (host_range<Args> || ...)) {
     refuse_host_range<A>();
   } else {
@@ -169,7 +136,12 @@ template <class A, class Policy, class... Args> auto call_on_iterators(Policy po
   } else if constexpr (host) {
     return call_on_host<A, Args...>(args...);
   } else if constexpr (has_iterate<A, Call, passed_t<Args>...>) {
-    return run_as_call(A::name, policy, [&](Call& running) { return A::iterate(running, args...); });
+    return run_as_call(A::name, policy, [&](Call& running) {
+      if constexpr (!A::takes_host_memory) {
+        refuse_host_pointers(running, args...);
+      }
+      return A::iterate(running, args...);
+    });
   } else {
     A::template misuse<Args...>();
   }
@@ -188,9 +160,15 @@ template <class A, class Policy, class... Args> struct [[nodiscard]] bound : cal
     const auto policy = one_policy(own_policy, outer);
     const auto with_arguments = [&](const Args&... args) {
       using Call = call_for<std::remove_const_t<decltype(policy)>>;
-      if constexpr (is_stored_as_view<sizeof...(Out) == 1, A, Call, Input, Out..., const Args...>) {
+      if constexpr ((strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
+        return apply(outer, adapted(std::forward<Input>(input)), adapted(std::forward<Out>(out))...);
+      } else if constexpr (is_stored_as_view<sizeof...(Out) == 1, A, Call, Input, Out..., const Args...>) {
         auto view = call_on_ranges<A>(no_policy{}, std::forward<Input>(input), args...);
-        return run_as_call(A::name, policy, [&](Call& running) { return store_view(running, view, out...); }, view);
+        const auto store = [&](Call& running) {
+          refuse_host_memory(running, view, out...);
+          return store_view(running, view, out...);
+        };
+        return run_as_call(A::name, policy, store, view);
       } else if constexpr (A::binds_a_range && sizeof...(Out) > 0) {
         return [&](const auto& second, const auto&... rest) {
           return call_on_ranges<A>(policy, std::forward<Input>(input), second, out..., rest...);

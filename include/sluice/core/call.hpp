@@ -6,6 +6,7 @@
 #include <sluice/core/policy.hpp>
 
 #include <functional>
+#include <vector>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -59,6 +60,7 @@ public:
   [[nodiscard]] stream_handle stream() const { return options_.stream; }
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] bool is_captured() const { return captured_; }
+  [[nodiscard]] bool waits() const { return !options_.async; }
   [[nodiscard]] int multiprocessors() const;
 
   /// Stream-ordered memory that is freed on this call's stream.
@@ -76,6 +78,9 @@ public:
 
   /// Takes the `cudaError_t` from queueing some work: throws if it failed, else `wait` will wait for it.
   void queued(int status, const char* action) const;
+
+  /// Throws `cuda_error` for memory that kernels cannot reach. It is for the CUDA build.
+  void require_device_memory(const void* data) const;
 
   /// Queues a kernel with one argument, under the policy's L2 window. It is for the CUDA build.
   SLUICE_OWN_RUNTIME void launch(const void* entry, unsigned blocks, unsigned threads, std::size_t shared_bytes,
@@ -100,7 +105,7 @@ public:
     }
   }
 
-  /// Keeps something for as long as the graph that is being captured.
+  /// Keeps something until this call's work is done, or for as long as the graph that is being captured.
   void keep(std::shared_ptr<void> owned) const;
 
   /// What to wait for to read a value that this call writes: its end, or null if it waits. If the `earlier` writer is
@@ -126,6 +131,7 @@ private:
   mutable workspace* workspace_ = nullptr;
   mutable std::shared_ptr<marker> end_;
   mutable std::shared_ptr<void> persistence_;
+  mutable std::vector<std::shared_ptr<void>> kept_;
 };
 
 /// A call that remembers the compile-time half of its policy.
@@ -152,6 +158,10 @@ template <class Call> constexpr void must_wait() {
 /// Waits for the call that `written` marks, or if a graph may have done the writing, for all asynchronous work.
 /// Then throws any fault that was noted, and copies some bytes to the host.
 void read_after(const marker* written, void* to, const void* from, std::size_t bytes);
+
+/// Device numbers. The CPU is device 0.
+int current_device(const char* who);
+int device_holding(const void* data, const char* who);
 
 /// Waits for every asynchronous call so far on the current device.
 void wait_for_async_work(const char* who);

@@ -20,6 +20,15 @@ concept thrust_container = requires(R& range) {
   range.size();
 };
 
+/// An `mdspan` over a plain pointer, in a strided layout. Known by its members, so that no header is needed.
+template <class R>
+concept strided_mdspan = requires(const std::remove_cvref_t<R>& range) {
+  typename std::remove_cvref_t<R>::extents_type;
+  requires std::is_pointer_v<std::remove_cvref_t<decltype(range.data_handle())>>;
+  requires std::is_lvalue_reference_v<typename std::remove_cvref_t<R>::reference>;
+  requires std::remove_cvref_t<R>::is_always_strided();
+};
+
 template <class V>
 concept lazy_view = requires { std::remove_cvref_t<V>::traits.pack_size; };
 
@@ -33,9 +42,9 @@ concept plain_value = std::is_trivially_copy_constructible_v<T> && std::is_trivi
 
 } // namespace detail
 
-/// Elements that live on the device or are computed there: a container, a span or a lazy view.
+/// Elements that live on the device or are computed there: a container, a span, an `mdspan` or a lazy view.
 template <class R>
-concept device_range = detail::own_range<R> || detail::thrust_container<R>;
+concept device_range = detail::own_range<R> || detail::thrust_container<R> || detail::strided_mdspan<R>;
 
 /// Any other range. Only `copy` and the containers' constructors take one.
 template <class R>

@@ -1,6 +1,8 @@
 // Which build this is, and the macros that let one source compile for each.
 #pragma once
 
+#include <sluice/version.hpp>
+
 #include <cstddef>
 #include <cstdint>
 

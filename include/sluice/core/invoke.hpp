@@ -33,6 +33,9 @@ concept takes_members = !wants_whole_element<F> && is_tuple<std::remove_cvref_t<
 template <class F, class Arg>
 concept takes_element = takes_members<F, Arg> || std::is_invocable_v<F&, Arg>;
 
+// nvcc's error for a host-only function names its caller, so this name is what the user reads.
+inline namespace mark_your_function_SLUICE_FN {
+
 template <class F, class Tuple, std::size_t... I>
 SLUICE_DEVICE decltype(auto) call_on_members(F& f, Tuple&& tuple, std::index_sequence<I...> /*members*/) {
   return f(cuda::std::get<I>(static_cast<Tuple&&>(tuple))...);
@@ -46,6 +49,8 @@ template <class F, class Arg> SLUICE_DEVICE decltype(auto) call_on(F& f, Arg&& e
     return f(static_cast<Arg&&>(element));
   }
 }
+
+} // namespace mark_your_function_SLUICE_FN
 
 /// The host compiler takes a `__device__` lambda with no stated return type to return `int`.
 template <class F> struct with_known_result {

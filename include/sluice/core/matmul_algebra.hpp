@@ -17,6 +17,9 @@ template <class T>
 concept byte_integer = std::same_as<T, std::int8_t> || std::same_as<T, std::uint8_t>;
 
 template <class T>
+concept built_in_element = std::same_as<T, float> || std::same_as<T, double> || short_float<T> || byte_integer<T>;
+
+template <class T>
 concept complex_number = requires(const T& z) { T(z.real(), z.imag()); };
 
 template <class T> using promoted_t = std::conditional_t<short_float<T>, float, T>;

@@ -42,7 +42,7 @@ template <class Key> void run_radix_sort_segments(const call& running, span<Key>
     cudaGetLastError(); // CUB would take someone else's old error for its own.
     running.queued(cub::DeviceSegmentedSort::StableSortKeys(scratch, bytes, unsorted.data(), keys.data(), size,
                                                             static_cast<index_t>(offsets.size()) - 1, offsets.data(),
-                                                            offsets.data() + 1, running.stream()),
+                                                            offsets.data() + 1, stream_for_cccl(running)),
                    "sort through CUB");
   };
   sort(nullptr);

@@ -46,13 +46,26 @@ private:
   std::vector<allocation> live_;
 };
 
+/// Thrust and CUB are compiled with the user's flags, under which a null stream may mean the thread's own.
+inline cudaStream_t stream_for_cccl(const call& running) {
+  return running.stream() == nullptr ? cudaStreamLegacy : running.stream();
+}
+
 /// Returns `work(policy)`.
 template <class Work> auto through_thrust(const call& running, Work work) {
   cudaGetLastError(); // Thrust would take someone else's old error for its own.
   running.queued(cudaSuccess, "");
   try {
     scratch_allocator allocator(running);
-    return work(thrust::cuda::par_nosync(allocator).on(running.stream()));
+    const auto policy = thrust::cuda::par_nosync(allocator).on(stream_for_cccl(running));
+    if constexpr (std::is_void_v<decltype(work(policy))>) {
+      work(policy);
+      running.queued(cudaSuccess, "");
+    } else {
+      auto result = work(policy);
+      running.queued(cudaSuccess, "");
+      return result;
+    }
   } catch (const thrust::system_error& failure) {
     running.queued(failure.code().value(), "launch through Thrust");
     throw;

@@ -87,6 +87,7 @@ public:
   [[nodiscard]] SLUICE_FN basic_bit_span view() const { return *this; }
 
   SLUICE_FN reference operator[](std::size_t i) const {
+    SLUICE_CHECK_INDEX(span, i, size_);
     const std::uint32_t bit = 1U << (i % word_bits);
     return {words_ + (i / word_bits), bit, i + 1 == size_ ? ~(bit | (bit - 1)) : 0};
   }

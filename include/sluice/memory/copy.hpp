@@ -15,6 +15,7 @@ template <class Call, device_range From, class Use> auto with_stored(const Call&
   if constexpr (stored_range<From>) {
     return use(borrow(from));
   } else {
+    refuse_host_memory(running, from);
     const auto stored = evaluate_to_vector(running, from);
     return then_settle(running, [&] { return use(stored.view()); });
   }
@@ -24,6 +25,7 @@ struct copy_fn : definition {
   static constexpr const char* name = "copy";
   static constexpr bool binds_a_range = true;
   static constexpr bool crosses_sides = true;
+  static constexpr bool takes_host_memory = true;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (any_range<Args> && ...);
 
   template <class To> static auto hold(To&& to) {
@@ -41,6 +43,7 @@ struct copy_fn : definition {
                   plain_value<element_t<To>>) {
       return copy_bytes(running, from, to);
     } else {
+      refuse_host_memory(running, from, to);
       return store_view(running, from, to);
     }
   }
@@ -49,19 +52,16 @@ struct copy_fn : definition {
   static std::size_t run(const Call& running, From& from, To& to) {
     using T = element_t<To>;
     std::size_t count = 0;
-    with_adjacent<T>(
-        running, from,
-        [&](span<const T> elements) {
-          if constexpr (stored_range<To>) {
-            count = copy_bytes(running, elements, to);
-          } else {
-            const auto uploaded = buffer<T>::scratch(running, extent_of(elements));
-            auto on_device = uploaded.view();
-            copy_bytes(running, elements, on_device);
-            count = store_view(running, on_device, to);
-          }
-        },
-        true);
+    with_adjacent<T>(running, from, host_source::borrowed, [&](span<const T> elements) {
+      if constexpr (stored_range<To>) {
+        count = copy_bytes(running, elements, to);
+      } else {
+        const auto uploaded = buffer<T>::scratch(running, extent_of(elements));
+        auto on_device = uploaded.view();
+        copy_bytes(running, elements, on_device);
+        count = store_view(running, on_device, to);
+      }
+    });
     return count;
   }
 
@@ -130,6 +130,7 @@ private:
 
 struct to_host_fn : definition {
   static constexpr const char* name = "to_host";
+  static constexpr bool takes_host_memory = true;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class Call, device_range From> static std::vector<element_t<From>> run(const Call& running, From& from) {

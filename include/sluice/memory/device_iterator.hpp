@@ -29,12 +29,12 @@ template <class T> T download(const call& running, const T* on_device) {
 
 template <class T> void upload(const call& running, T* on_device, const T& value) {
   const T* from = &value;
-  if (running.is_captured()) {
+  if (!running.waits()) { // CUDA does not promise to have read even pageable memory when a copy returns.
     const auto kept = std::make_shared<T>(value);
     running.keep(kept);
     from = kept.get();
   }
-  running.copy(on_device, from, sizeof(T)); // CUDA has read pageable memory by the time that a copy returns.
+  running.copy(on_device, from, sizeof(T));
   running.settle();
 }
 

@@ -60,7 +60,7 @@ public:
 
   template <execution_policy P, host_range R> device_matrix(P policy, size_type rows, size_type cols, R&& range) {
     const call running(name, policy);
-    detail::with_adjacent<T>(running, range, [&](span<const T> elements) {
+    detail::with_adjacent<T>(running, range, detail::source_of<R>, [&](span<const T> elements) {
       detail::check_fits(name, detail::extent_of(elements), detail::checked_shape(name, rows, cols));
       allocate(running, rows, cols);
       detail::copy_rows(running, detail::as_rows(elements), view());

@@ -69,7 +69,7 @@ public:
       detail::copy_rows<T>(running, detail::as_rows(memory), detail::as_rows(view()));
     };
     if constexpr (host_range<R>) {
-      detail::with_adjacent<T>(running, range, take);
+      detail::with_adjacent<T>(running, range, detail::source_of<R>, take);
     } else {
       take(detail::borrow(range));
     }

@@ -44,6 +44,17 @@ public:
   SLUICE_FN pitched_view(pitched_view<U> other)
       : data_(other.data()), rows_(other.rows()), cols_(other.cols()), pitch_(other.pitch()) {}
 
+  /// To and from an `mdspan` of rank 2. Throws `shape_error` where the one's layout cannot describe the other's.
+  template <detail::mdspan_to<T, 2> M>
+  SLUICE_FN pitched_view(const M& other)
+      : pitched_view(
+            detail::with_adjacent_elements("pitched_view", other).data_handle(), other.extent(0), other.extent(1),
+            sluice::pitch{(other.extent(0) > 1 && !other.empty() ? other.stride(0) : other.extent(1)) * sizeof(T)}) {}
+  template <detail::mdspan_from<T, 2> M> operator M() const {
+    return detail::make_mdspan<M>("pitched_view", data_, {static_cast<index_t>(rows_), static_cast<index_t>(cols_)},
+                                  {detail::stride_in_elements<T>("pitched_view", pitch_), 1});
+  }
+
   [[nodiscard]] SLUICE_FN T* data() const { return data_; }
   [[nodiscard]] SLUICE_FN std::size_t rows() const { return rows_; }
   [[nodiscard]] SLUICE_FN std::size_t cols() const { return cols_; }
@@ -52,10 +63,15 @@ public:
   [[nodiscard]] SLUICE_FN bool empty() const { return size() == 0; }
   [[nodiscard]] SLUICE_FN pitched_view view() const { return *this; }
 
-  /// Row `i`, unchecked, so that `v[i][j]` is an element in device code.
-  template <std::integral Index> SLUICE_FN span<T> operator[](Index i) const { return {start_of_row(i), cols_}; }
+  /// Row `i`, so that `v[i][j]` is an element in device code. Only SLUICE_CHECKED tests these indices.
+  template <std::integral Index> SLUICE_FN span<T> operator[](Index i) const {
+    SLUICE_CHECK_INDEX(row, i, rows_);
+    return {start_of_row(i), cols_};
+  }
 
   template <std::integral Row, std::integral Col> SLUICE_FN T& operator()(Row i, Col j) const {
+    SLUICE_CHECK_INDEX(row, i, rows_);
+    SLUICE_CHECK_INDEX(column, j, cols_);
     return start_of_row(i)[j];
   }
 
@@ -91,5 +107,7 @@ private:
   std::size_t cols_ = 0;
   std::size_t pitch_ = 0;
 };
+
+template <detail::strided_mdspan M> pitched_view(M) -> pitched_view<typename M::element_type>;
 
 } // namespace SLUICE_NAMESPACE

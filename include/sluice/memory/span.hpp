@@ -1,15 +1,12 @@
 // Non-owning, one-dimensional views of device memory.
 #pragma once
 
-#include <sluice/core/concepts.hpp>
-#include <sluice/core/shape.hpp>
+#include <sluice/core/checked.hpp>
+#include <sluice/memory/conversions.hpp>
 #include <sluice/memory/device_iterator.hpp>
 
 namespace SLUICE_NAMESPACE {
 namespace detail {
-
-template <class From, class To>
-concept adds_const_at_most = std::convertible_to<From (*)[], To (*)[]>; // NOLINT(*-avoid-c-arrays)
 
 /// `pointer` moved by some bytes. A pitch need not be a multiple of the element's size.
 template <class T> SLUICE_FN T* advance_bytes(T* pointer, index_t bytes) {
@@ -31,6 +28,21 @@ public:
 
   template <detail::adds_const_at_most<T> U> SLUICE_FN span(span<U> other) : span(other.data(), other.size()) {}
 
+  /// From CCCL's views of device memory. Throws `shape_error` unless an `mdspan`'s elements are adjacent.
+  template <detail::adds_const_at_most<T> U, std::size_t Extent>
+  SLUICE_FN span(cuda::std::span<U, Extent> other) : span(other.data(), other.size()) {}
+  template <detail::mdspan_to<T, 1> M>
+  SLUICE_FN span(const M& other) : span(detail::with_adjacent_elements("span", other).data_handle(), other.size()) {}
+
+  template <class U>
+    requires detail::adds_const_at_most<T, U>
+  SLUICE_FN operator cuda::std::span<U>() const {
+    return {data_, size_};
+  }
+  template <detail::mdspan_from<T, 1> M> operator M() const {
+    return detail::make_mdspan<M>("span", data_, {static_cast<index_t>(size_)}, {1});
+  }
+
   [[nodiscard]] SLUICE_FN T* data() const { return data_; }
   [[nodiscard]] SLUICE_FN std::size_t size() const { return size_; }
   [[nodiscard]] SLUICE_FN bool empty() const { return size_ == 0; }
@@ -39,7 +51,10 @@ public:
   [[nodiscard]] SLUICE_FN span view() const { return *this; }
 
   /// For device code. From the host, use `begin()[i]`.
-  template <std::integral Index> SLUICE_FN T& operator[](Index i) const { return data_[i]; }
+  template <std::integral Index> SLUICE_FN T& operator[](Index i) const {
+    SLUICE_CHECK_INDEX(span, i, size_);
+    return data_[i];
+  }
 
   /// Throws `shape_error` if the part does not lie within this span.
   [[nodiscard]] SLUICE_FN span subspan(std::size_t offset, std::size_t count) const {
@@ -55,6 +70,9 @@ private:
   std::size_t size_ = 0;
 };
 
+template <class T, std::size_t Extent> span(cuda::std::span<T, Extent>) -> span<T>;
+template <detail::strided_mdspan M> span(M) -> span<typename M::element_type>;
+
 /// Elements a fixed number of bytes apart: a column of a matrix.
 template <class T> class strided_span {
 public:
@@ -68,6 +86,11 @@ public:
   template <detail::adds_const_at_most<T> U>
   SLUICE_FN strided_span(strided_span<U> other) : strided_span(other.data(), other.size(), other.stride()) {}
 
+  template <detail::mdspan_from<T, 1> M> operator M() const {
+    return detail::make_mdspan<M>("col", data_, {static_cast<index_t>(size_)},
+                                  {detail::stride_in_elements<T>("col", stride_)});
+  }
+
   [[nodiscard]] SLUICE_FN T* data() const { return data_; }
   [[nodiscard]] SLUICE_FN std::size_t size() const { return size_; }
   [[nodiscard]] SLUICE_FN bool empty() const { return size_ == 0; }
@@ -76,6 +99,7 @@ public:
 
   /// For device code.
   template <std::integral Index> SLUICE_FN T& operator[](Index i) const {
+    SLUICE_CHECK_INDEX(span, i, size_);
     return *detail::advance_bytes(data_, static_cast<index_t>(i) * static_cast<index_t>(stride_));
   }
 

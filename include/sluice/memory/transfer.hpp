@@ -93,21 +93,30 @@ private:
   std::vector<slot> slots_;
 };
 
+/// What becomes of a host range that needs no conversion, when the call does not wait for its copy.
+enum class host_source : std::uint8_t {
+  temporary, ///< A copy of it is kept.
+  named,     ///< It must outlive the work. A graph keeps a copy.
+  borrowed   ///< The same, but a graph reads it anew at each launch.
+};
+
+/// For a range that a constructor takes as `R&&`.
+template <class R>
+inline constexpr host_source source_of = std::is_lvalue_reference_v<R> ? host_source::named : host_source::temporary;
+
 /// Calls `use(span)` with the elements of a host range as adjacent `T`s, and settles what it queues.
-/// A graph reads a `borrowed` range anew at each launch, if that needs no conversion, and keeps a copy of any other.
 template <class T, host_range R, class Use>
-void with_adjacent(const call& running, R& range, Use use, bool borrowed = false) {
+void with_adjacent(const call& running, R& range, host_source source, Use use) {
   if constexpr (contiguous_host_range_of<R, T>) {
-    if (borrowed || !running.is_captured()) {
+    if (running.waits() || source == host_source::borrowed ||
+        (source == host_source::named && !running.is_captured())) {
       use(span<const T>(std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range))));
       running.settle();
       return;
     }
   }
   const auto collected = std::make_shared<host_array<T>>(host_array<T>::collect(range));
-  if (running.is_captured()) {
-    running.keep(collected);
-  }
+  running.keep(collected);
   use(span<const T>(collected->data(), collected->size()));
   running.settle();
 }

@@ -5,6 +5,7 @@
 #include <sluice/views/bits.hpp>
 #include <sluice/views/foreign.hpp>
 #include <sluice/views/iterator.hpp>
+#include <sluice/views/mdspan.hpp>
 
 #include <atomic>
 
@@ -66,6 +67,8 @@ concept container = !std::same_as<std::remove_cvref_t<R>, decltype(leaf_of(std::
 template <device_range R> auto as_view(R&& range) {
   if constexpr (lazy_view<R>) {
     return std::forward<R>(range);
+  } else if constexpr (strided_mdspan<R>) {
+    return view_of_mdspan(range);
   } else if constexpr (std::is_lvalue_reference_v<R> || !container<R>) {
     return leaf_of(range);
   } else {
@@ -74,6 +77,10 @@ template <device_range R> auto as_view(R&& range) {
     return remap_view(leaf, owning_map{{}, shared_owner(std::move(owned))}, leaf.extent());
   }
 }
+
+template <class M> struct mdspan_adaptor {
+  static auto view(const M& range) { return view_of_mdspan(range); }
+};
 
 template <class R> using view_t = decltype(as_view(std::declval<R>()));
 

@@ -5,8 +5,9 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class Base, class Indices>
-class [[nodiscard]] gather_view : public view_base<gather_view<Base, Indices>, typename Indices::extent_type> {
+/// Without `Bounded`, the base does not know where it ends.
+template <class Base, class Indices, bool Bounded = true>
+class [[nodiscard]] gather_view : public view_base<gather_view<Base, Indices, Bounded>, typename Indices::extent_type> {
   using position = position_in<typename Indices::extent_type>;
 
 public:
@@ -28,26 +29,37 @@ public:
   /// The indices have to be evaluated before the elements can be loaded.
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
     const auto raw = indices_.template fetch<N>(at, count);
-    return fetch_each<N>(base_, count, [&](int k) { return static_cast<index_t>(indices_.evaluate(raw[k])); });
+    return fetch_each<N>(base_, count, [&](int k) { return place(indices_.evaluate(raw[k])); });
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
     return base_.evaluate(raw);
   }
 
-  [[nodiscard]] SLUICE_DEVICE reference element(position at) const {
-    return base_.element(static_cast<index_t>(read(indices_, at)));
-  }
+  [[nodiscard]] SLUICE_DEVICE reference element(position at) const { return base_.element(place(read(indices_, at))); }
 
   template <int N> SLUICE_DEVICE void store(position at, const pack<value_type, N>& values, int count) const {
     const auto raw = indices_.template fetch<N>(at, count);
-    store_each(base_, values, count, [&](int k) { return static_cast<index_t>(indices_.evaluate(raw[k])); });
+    store_each(base_, values, count, [&](int k) { return place(indices_.evaluate(raw[k])); });
   }
 
 private:
+  template <class Index> [[nodiscard]] SLUICE_DEVICE index_t place(Index index) const {
+    if constexpr (Bounded) {
+      SLUICE_CHECK_INDEX(gather, index, base_.extent());
+    }
+    return static_cast<index_t>(index);
+  }
+
   Base base_;
   Indices indices_;
 };
+
+/// For Thrust's forms, which give only the start of what they index.
+template <iterator_like I, index_range Indices> auto gather_from(I first, const Indices& indices) {
+  auto base = as_view(unbounded_from(first));
+  return gather_view<decltype(base), view_t<const Indices&>, false>(std::move(base), as_view(indices));
+}
 
 struct gather_fn : indexing_definition {
   static constexpr const char* name = "gather";
@@ -65,8 +77,8 @@ struct gather_fn : indexing_definition {
 
 namespace SLUICE_NAMESPACE::views {
 
-/// `x | gather(indices)` yields `x[i]` for each index, in the indices' shape. The indices are not checked.
-/// As a destination it scatters.
+/// `x | gather(indices)` yields `x[i]` for each index, in the indices' shape. As a destination it scatters.
+/// Only SLUICE_CHECKED tests the indices.
 inline constexpr detail::algorithm<detail::gather_fn> gather{};
 
 } // namespace SLUICE_NAMESPACE::views

@@ -11,6 +11,9 @@ template <class Indices> struct gather_rows_map : position_map {
   Indices indices;
 
   SLUICE_DEVICE cell operator()(cell at) const { return {static_cast<index_t>(read(indices, at.row)), at.col}; }
+  template <class Base> SLUICE_DEVICE static void check([[maybe_unused]] const Base& base, [[maybe_unused]] cell to) {
+    SLUICE_CHECK_INDEX(row, to.row, base.extent().rows);
+  }
 
   template <class Base, class Visit> void touches(const Base& base, Visit&& visit) const {
     touches_out_of_order(base, visit);
@@ -40,7 +43,7 @@ struct gather_rows_fn : indexing_definition {
 
 namespace SLUICE_NAMESPACE::views {
 
-/// `m | gather_rows(indices)` is the matrix whose row i is row `indices[i]` of `m`. The indices are not checked.
+/// `m | gather_rows(indices)` is the matrix whose row i is row `indices[i]` of `m`. Only SLUICE_CHECKED tests them.
 inline constexpr detail::algorithm<detail::gather_rows_fn> gather_rows{};
 
 } // namespace SLUICE_NAMESPACE::views

@@ -28,8 +28,17 @@ public:
   [[nodiscard]] bool rows_adjoin() const { return is_dense(as_rows(memory_)); }
   template <class Visit> void touches(Visit&& visit) const { visit(region(as_rows(memory_))); }
 
-  [[nodiscard]] SLUICE_DEVICE T& element(index_t i) const { return memory_[i]; }
-  [[nodiscard]] SLUICE_DEVICE T& element(cell at) const { return memory_(at.row, at.col); }
+  // Never checked: a column may run on into the next row, and what Thrust's `gather` reads has no known end.
+  [[nodiscard]] SLUICE_DEVICE T& element(index_t i) const {
+    if constexpr (strided) {
+      return *advance_bytes(memory_.data(), i * static_cast<index_t>(memory_.stride()));
+    } else {
+      return memory_.data()[i];
+    }
+  }
+  [[nodiscard]] SLUICE_DEVICE T& element(cell at) const {
+    return advance_bytes(memory_.data(), at.row * static_cast<index_t>(memory_.pitch()))[at.col];
+  }
 
   /// An element that cannot be held in registers is fetched as its address.
   template <int N, class At>

@@ -1,7 +1,7 @@
 // Picks the kernel for a product.
 #pragma once
 
-#include <sluice/algorithms/matmul_precompiled.hpp>
+
 #include <sluice/kernels/matmul/fold_rows.hpp>
 #include <sluice/kernels/matmul/tiled.hpp>
 

@@ -1,0 +1,69 @@
+#include "check.hpp"
+
+#include "checked.hpp"
+
+namespace SLUICE_NAMESPACE::detail {
+namespace {
+
+std::string version_text(int version) { return to_text(version / 1000) + "." + to_text(version % 1000 / 10); }
+
+/// CUDA gives one code for a driver that is too old and for none at all.
+std::string cure_for_driver() {
+  int supported = 0;
+  cudaDriverGetVersion(&supported);
+  if (supported == 0) {
+    return "There is no NVIDIA driver. Install one, or link sluice::host to run on the CPU";
+  }
+  return "The NVIDIA driver supports CUDA " + version_text(supported) + ", and this program was built with " +
+         version_text(CUDART_VERSION) + ". Update the driver, or link sluice::host to run on the CPU";
+}
+
+std::string cure_for_architecture() {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  cudaGetDevice(&device);
+  cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
+  cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
+  const std::string number = to_text((major * 10) + minor);
+  return "This program has no code that this GPU, an sm_" + number +
+         ", can run. Build it with CMAKE_CUDA_ARCHITECTURES=" + number + ", or nvcc -arch=sm_" + number;
+}
+
+std::string cure_for(cudaError_t status) {
+  switch (status) {
+  case cudaErrorNoDevice:
+    return "No GPU is visible. Check nvidia-smi and CUDA_VISIBLE_DEVICES, or link sluice::host to run on the CPU";
+  case cudaErrorInsufficientDriver:
+  case cudaErrorStubLibrary:
+  case cudaErrorCallRequiresNewerDriver:
+    return cure_for_driver();
+  case cudaErrorSystemDriverMismatch:
+    return "The driver's library and its kernel module differ. Reboot, or install the driver again";
+  case cudaErrorNoKernelImageForDevice:
+  case cudaErrorUnsupportedPtxVersion:
+    return cure_for_architecture();
+  case cudaErrorIllegalAddress:
+  case cudaErrorMisalignedAddress:
+    return "A kernel used a host pointer or a bad index. Capture spans of device memory in lambdas, and build with "
+           "SLUICE_CHECKED to find the index. This process cannot use the GPU again";
+  case cudaErrorLaunchFailure:
+    return "A kernel stopped itself, as at a subspan, row or block that is out of range. This process cannot use the "
+           "GPU again";
+  default:
+    return "";
+  }
+}
+
+} // namespace
+
+void fail(cudaError_t status, const char* who, const char* action) {
+  const std::string cure = cure_for(status);
+  cudaGetLastError(); // Reported here, so the caller's next check must not see it again.
+  throw_bad_index(who);
+  throw cuda_error(message(who, "cannot ", action, ": ", cudaGetErrorString(status), " (", cudaGetErrorName(status),
+                           cure.empty() ? ")" : "). ", cure),
+                   status);
+}
+
+} // namespace SLUICE_NAMESPACE::detail
