@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(sluice VERSION 0.1.0 DESCRIPTION "Functional algorithms for NVIDIA GPUs" LANGUAGES CXX)
+
+file(STRINGS include/sluice/version.hpp version REGEX "^#define SLUICE_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(sluice VERSION ${version} DESCRIPTION "Functional algorithms for NVIDIA GPUs" LANGUAGES CXX)
 
 include(CheckLanguage)
 include(GNUInstallDirs)
@@ -14,6 +18,8 @@ option(SLUICE_CUDA "Build sluice::sluice, which needs nvcc" ${found_nvcc})
 option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BENCHMARKS "Build the benchmarks, which need CUDA" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_TESTS_RUN_ON_GPU "Off only checks that GPU code compiles, which is quicker" ON)
+option(SLUICE_CHECKED "Test indices and wait after each launch, in all that links sluice" OFF)
 option(SLUICE_WERROR "Treat warnings in sluice's own targets as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

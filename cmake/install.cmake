@@ -1,9 +1,10 @@
-# Installs the headers, the libraries and the package that find_package(sluice) reads.
+# Installs the headers, the libraries and the package that find_package(sluice) reads, or packs them in an archive.
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/sluice")
 
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/sluice" TYPE INCLUDE)
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)
 install(TARGETS sluice_host EXPORT sluice-host)
 install(EXPORT sluice-host NAMESPACE sluice:: DESTINATION "${package_dir}")
 if(SLUICE_CUDA)
@@ -23,3 +24,12 @@ configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/sluice-config.cmake.in"
 write_basic_package_version_file(sluice-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/sluice-config.cmake" "${PROJECT_BINARY_DIR}/sluice-config-version.cmake"
   DESTINATION "${package_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
+  set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+  include(CPack)
+endif()
