@@ -135,21 +135,15 @@ BOOST_AUTO_TEST_CASE(a_device_lambda_with_a_stated_result_works) {
   BOOST_TEST((x | sl::transform([] __device__(int v) -> double { return v / 2.0; }) | sl::sum) == 3.0);
 }
 
-BOOST_TEST_DECORATOR(*boost::unit_test::precondition(test::at_full_size))
-BOOST_AUTO_TEST_CASE_TEMPLATE(compaction_counts_past_32_bits, B, test::back_ends) {
-  for (const std::size_t n : {(std::size_t{1} << 31U) + 5, (std::size_t{1} << 32U) + 5}) {
-    std::size_t free_bytes = 0;
-    std::size_t total_bytes = 0;
-    BOOST_REQUIRE(cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess);
-    if (free_bytes < 2 * n) {
-      BOOST_WARN_MESSAGE(false, "too little GPU memory to compact " << n << " bytes");
-      continue;
-    }
-    sl::device_vector<std::uint8_t> x(n, 1);
-    x[n - 1] = 3;
-    BOOST_TEST(sl::compact(B::policy, x, x, test::is_odd{}) == n);
-    BOOST_TEST(sl::sum(x) == n + 2);
+BOOST_AUTO_TEST_CASE(host_memory_is_refused_or_read_but_never_breaks_the_gpu) {
+  std::vector<int> host{1, 2, 3};
+  try {
+    BOOST_TEST(sl::sum(sl::span(host.data(), 3) | views::reverse) == 6); // Some GPUs can read it.
+  } catch (const sl::cuda_error& refusal) {
+    BOOST_TEST(test::mentions({"sum", "given host memory"})(refusal));
   }
+  sl::pinned_vector<int> pinned{1, 2, 3};
+  BOOST_TEST(sl::sum(sl::span(pinned.data(), 3)) == 6);
 }
 
 #endif

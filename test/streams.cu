@@ -1,13 +1,13 @@
 // Asynchronous calls, graphs, and where memory comes from.
-#include "support/common.hpp"
+#include "support/policies.hpp"
 #include "support/types.hpp"
 
 #include <sluice/sluice.hpp>
 
-#include <atomic>
-#include <thread>
-
 using test::back_ends;
+using test::by;
+using test::counting_resource;
+using test::gate;
 using test::is_odd;
 using test::mentions;
 using test::same;
@@ -15,62 +15,6 @@ using ints = sl::device_vector<int>;
 namespace views = sl::views;
 
 namespace {
-
-template <class B, class Policy> auto by(Policy policy) {
-  if constexpr (B::policy.wants_fallback) {
-    return policy.fallback();
-  } else {
-    return policy;
-  }
-}
-
-/// Holds up a stream until it is opened. On the CPU, where work is done at once, it does nothing.
-class gate {
-public:
-  explicit gate([[maybe_unused]] const sl::stream& stream) {
-#if SLUICE_COMPILES_FOR_GPU
-    const auto hold = [](void* open) {
-      const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(test::keep_small() ? 0 : 5);
-      while (!*static_cast<std::atomic<bool>*>(open) && std::chrono::steady_clock::now() < deadline) {
-        std::this_thread::yield();
-      }
-    };
-    BOOST_REQUIRE(cudaLaunchHostFunc(stream.get(), hold, &open_) == cudaSuccess);
-#endif
-    passed_.record(stream);
-  }
-  gate(const gate&) = delete;
-  gate& operator=(const gate&) = delete;
-
-  /// Fails if something has waited for the stream meanwhile.
-  ~gate() { // NOLINT(*-exception-escape)
-    BOOST_TEST((!test::on_gpu || test::keep_small() || !passed_.is_done()));
-    open_ = true;
-    passed_.wait();
-  }
-
-private:
-  std::atomic<bool> open_ = false;
-  sl::event passed_;
-};
-
-/// Serves memory from vectors, and counts it.
-struct counting_resource {
-  std::vector<sl::device_vector<char>> blocks;
-  std::size_t live = 0;
-  bool is_full = false;
-
-  void* allocate_async(std::size_t bytes, std::size_t /*alignment*/, CUstream_st* /*stream*/) {
-    if (is_full) {
-      throw std::bad_alloc();
-    }
-    live += bytes;
-    return blocks.emplace_back(bytes).data();
-  }
-  void deallocate_async(void* /*data*/, std::size_t bytes, std::size_t /*alignment*/, CUstream_st* /*stream*/) {
-    live -= bytes;
-  }
-};
 
 struct minus_first {
   sl::span<const std::int64_t> value;
@@ -252,7 +196,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_users_resource_gives_the_memory, B, back_ends) {
     BOOST_TEST(resource.live == 4000U);
     x | views::reverse | sl::into(policy, x);
     BOOST_TEST(resource.blocks.size() == 2U);
-    resource.is_full = true;
+    resource.most_blocks = 0;
     BOOST_CHECK_EXCEPTION(x | views::reverse | sl::into(policy, x), sl::out_of_memory, mentions({"into", "4000"}));
   }
   BOOST_TEST(resource.live == 0U);

@@ -1,7 +1,7 @@
 # Tests of what the compilers make of sluice.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(flags -std=c++20 "-I${PROJECT_SOURCE_DIR}/include" -isystem "${SLUICE_CCCL_DIR}")
+set(cxx "${CMAKE_CXX_COMPILER}" ${flags} -fopenmp -DSLUICE_HOST -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
 set(nvcc "${CMAKE_CUDA_COMPILER}" ${flags} --extended-lambda --expt-relaxed-constexpr)
 
 function(add_check name script)
@@ -9,13 +9,25 @@ function(add_check name script)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
-add_check(mistakes check_refusals.py mistakes.cu 1 "${CMAKE_CXX_COMPILER}" ${flags} -fopenmp -fsyntax-only
-  -DSLUICE_HOST -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP -x c++)
+add_check(mistakes check_refusals.py error ${cxx})
+add_check(tutorial check_docs.py tutorial ${cxx} -x c++ -- -x none $<TARGET_FILE:sluice_host>)
 
-if(SLUICE_CUDA)
+# The docs' snippets, with half's operators switched off as PyTorch's extensions have them.
+set(for_snippets -w)
+if(TARGET sluice::mpi)
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_folders)
+  list(APPEND for_snippets ${mpi_folders} -DOMPI_SKIP_MPICXX -DWITH_MPI)
+endif()
+list(APPEND for_snippets "-I${RANGE_V3_DIR}" "-I${DLPACK_DIR}")
+list(REMOVE_ITEM for_snippets -I/usr/include)
+if(NOT SLUICE_CUDA)
+  add_check(snippets check_docs.py snippets ${cxx} ${for_snippets} -fsyntax-only -x c++)
+else()
+  add_check(snippets check_docs.py snippets ${nvcc} ${for_snippets} -ptx -Ofc=max -arch=sm_75
+    -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__
+    -D__CUDA_NO_BFLOAT16_CONVERSIONS__)
+  add_check(mistakes_in_device_code check_refusals.py nvcc ${nvcc})
   add_check(wide_loads_and_no_spills check_loads.py headline.cu ${nvcc})
-  add_check(device_lambda check_refusals.py device_mistakes.cu 1 ${nvcc} -c -o "${CMAKE_CURRENT_BINARY_DIR}/1.o")
-  add_check(host_only_function check_refusals.py device_mistakes.cu 2 ${nvcc} -c -o "${CMAKE_CURRENT_BINARY_DIR}/2.o")
 
   sluice_add_program(test_debug_build cuda debug_build.cu)
   target_compile_options(test_debug_build PRIVATE -G)

@@ -1,25 +1,51 @@
-// Calls that must not compile. Each is followed by words from the error that it has to give.
-#include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/per_row.hpp>
-#include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/transform.hpp>
+// Calls that must not compile. Each is followed by words from the first error that it has to give.
+// Those marked for nvcc are ones that it alone would accept, and turn into a wrong result or an empty kernel.
+#include "mistakes.hpp"
 
 namespace sl = sluice;
 
 // NOLINTBEGIN(misc-use-internal-linkage, misc-unused-parameters): only the compiler looks at these
 namespace mistakes {
 
-void make(sl::span<float> x, sl::span<const int> constant, sl::pitched_view<float> m, std::vector<float>& host) {
-  const auto positive = [] SLUICE_FN(float v) { return v > 0; };
-#ifdef SLUICE_MAKE_MISTAKES
-  sl::sum(host);                                             // error 1: copy it to the device first
-  sl::transform(x, constant, positive);                      // error 1: this destination is const
-  (void)sl::views::zip(x, x | sl::compact(positive));        // error 1: filter later in the pipeline
-  (void)sl::transform(sl::fallback, positive);               // error 1: put it on the step that runs
-  sl::sum(sl::fallback)(sl::fallback, x);                    // error 1: give each step one policy
-  (void)sl::compact(x, x);                                   // error 1: write sl::compact(x, out, keep)
-  sl::transform(x.begin(), x.end(), host.begin(), positive); // error 1: host and device iterators are mixed
-  m | sl::per_row(sl::sum(sl::fallback));                    // error 1: a lifted step takes no policy
+struct host_only {
+  int operator()(int v) const { return v; }
+  int operator()(int a, int b) const { return a + b; }
+};
+
+void make(sl::span<int> x, sl::span<const int> constant, sl::pitched_view<int> m, std::vector<int>& host) {
+  [[maybe_unused]] const auto positive = [] SLUICE_FN(int v) { return v > 0; };
+#if MISTAKE == 1
+  sl::transform(x, x, host_only{}); // nvcc: mark_your_function_SLUICE_FN
+#elif MISTAKE == 2
+  sl::reduce(x, 0, host_only{}); // nvcc: mark_your_function_SLUICE_FN
+#elif MISTAKE == 3
+  x | sl::transform([] __device__(int v) { return v / 2.0; }) | sl::sum; // nvcc: or state its return type
+#elif MISTAKE == 4
+  (void)sl::views::zip(x, x | sl::compact(positive)); // error: filter later in the pipeline
+#elif MISTAKE == 5
+  sl::transform(x, host, positive); // error: copy it to the device first
+#elif MISTAKE == 6
+  sl::transform(x.begin(), x.end(), host.begin(), positive); // error: host and device iterators are mixed
+#elif MISTAKE == 7
+  sl::transform(x, constant, positive); // error: this destination is const
+#elif MISTAKE == 8
+  (void)sl::transform(sl::fallback, positive); // error: put it on the step that runs
+#elif MISTAKE == 9
+  sl::sum(sl::fallback)(sl::fallback, x); // error: give each step one policy
+#elif MISTAKE == 10
+  (void)sl::compact(x, x); // error: write sl::compact(x, out, keep)
+#elif MISTAKE == 11
+  m | sl::per_row(sl::sum(sl::fallback)); // error: a lifted step takes no policy
+#elif MISTAKE == 12
+  x | sl::per_row(sl::sum); // error: as_matrix(rows, cols)
+#elif MISTAKE == 13
+  sl::to_host(sl::async(nullptr), x); // error: write sl::on(stream)
+#elif MISTAKE == 14
+  sl::transform(x, x, [] SLUICE_FN(int& v) { v = 0; }); // error: a function object that takes the elements
+#elif MISTAKE == 15
+  (void)(x | sl::transform([] SLUICE_FN(int /*v*/) {})); // error: use sl::for_each
+#elif MISTAKE == 16
+  sl::transform(x, x, ::toupper); // error: with a function object
 #endif
 }
 

@@ -7,6 +7,10 @@
 #include <iostream>
 
 int main(int argc, char** argv) {
+#ifdef SLUICE_TESTS_ARE_LEFT_OUT
+  std::cout << "skipped: SLUICE_TESTS_RUN_ON_GPU is off, so these tests were compiled but not linked\n";
+  return SLUICE_SKIP_CODE;
+#endif
   try {
     std::cout << "running on the " << sluice::device_description() << '\n';
   } catch (const sluice::cuda_error& no_gpu) {

@@ -1,0 +1,10 @@
+// What mistakes.cu needs, in one header so that it can be precompiled.
+#ifndef SLUICE_MISTAKES_HPP // g++ warns of `#pragma once` in a file that it precompiles.
+#define SLUICE_MISTAKES_HPP
+
+#include <sluice/algorithms/compact.hpp>
+#include <sluice/algorithms/per_row.hpp>
+#include <sluice/algorithms/reduce.hpp>
+#include <sluice/algorithms/transform.hpp>
+
+#endif
