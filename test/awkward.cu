@@ -62,4 +62,20 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(any_size_no_default_constructor_and_calls_that_are
   BOOST_TEST(sl::find(x, T(5)) == 4);
 }
 
+BOOST_AUTO_TEST_CASE(the_other_sorts_and_merges_need_no_default_constructor_either) {
+  using T = boxed<3>;
+  const auto boxes = [](const std::vector<int>& values) { return std::vector<T>(values.begin(), values.end()); };
+  sl::device_vector<T> x(boxes({3, 2, 6, 1}));
+  sl::per_row(sl::sort(holds_less{}))(x | views::as_matrix(2, 2));
+  BOOST_TEST(same(x, boxes({2, 3, 1, 6})));
+  BOOST_TEST(same(sl::merge(x.subspan(0, 2), x.subspan(2), holds_less{}), boxes({1, 2, 3, 6})));
+  BOOST_TEST(same(sl::set_difference(x.subspan(0, 2), x.subspan(1, 1), holds_less{}), boxes({2})));
+
+  sl::device_vector<int> keys{4, 3, 2, 1};
+  sl::sort_by_key(keys, x);
+  BOOST_TEST(same(x, boxes({6, 1, 3, 2})));
+  sl::shuffle(x, 1);
+  BOOST_TEST(std::ranges::is_permutation(sl::to_host(x), boxes({1, 2, 3, 6})));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

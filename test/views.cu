@@ -134,6 +134,7 @@ BOOST_AUTO_TEST_CASE(ranges_print_as_in_numpy) {
   BOOST_TEST(text(sl::device_vector<float>{1, 2.5F, 1.F / 3}) == "[1, 2.5, 0.333]");
   BOOST_TEST(text(sl::device_vector<std::uint8_t>{65}) == "[65]");
   BOOST_TEST(text(sl::device_vector<bool>{}) == "[]");
+  BOOST_TEST(text(sl::bit_mask{true, false}) == "[true, false]");
   BOOST_TEST(text(views::iota(1'000'000'000'000)) == "[0, 1, 2, ..., 999999999997, 999999999998, 999999999999]");
   BOOST_TEST(text(views::iota(0, 4) | views::filter(test::is_odd{})) == "[1, 3]");
   BOOST_TEST(text(sl::device_vector<cuda::std::pair<int, bool>>{{1, true}}) == "[(1, true)]");

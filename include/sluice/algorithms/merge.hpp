@@ -5,6 +5,7 @@
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/algorithms/thrust_forms.hpp>
 #include <sluice/core/order.hpp>
+#include <sluice/fallback/stand_in.hpp>
 
 #include <thrust/merge.h>
 #include <thrust/set_operations.h>
@@ -61,11 +62,13 @@ private:
   template <class Call, class T, class U, class V, class Less>
   static std::size_t write(const Call& running, span<T> a, span<U> b, V* out, const Less& less) {
     const auto combine = [=](const auto& policy) {
-      T* a_first = a.data();
-      T* a_last = a_first + a.size();
-      U* b_first = b.data();
-      U* b_last = b_first + b.size();
-      return static_cast<std::size_t>(A::twin(policy, a_first, a_last, b_first, b_last, out, less) - out);
+      auto* a_first = for_cub(a.data());
+      auto* a_last = a_first + a.size();
+      auto* b_first = for_cub(b.data());
+      auto* b_last = b_first + b.size();
+      auto* to = for_cub(out);
+      const auto order = order_for_cub<T>(less);
+      return static_cast<std::size_t>(A::twin(policy, a_first, a_last, b_first, b_last, to, order) - to);
     };
     trace(running, extent_of(a) + extent_of(b), "Thrust's own is as fast");
     if constexpr (A::keeps_all) {

@@ -3,6 +3,7 @@
 
 #include <sluice/algorithms/adjacent.hpp>
 #include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/fallback/stand_in.hpp>
 
 #include <thrust/random.h>
 #include <thrust/shuffle.h>
@@ -22,8 +23,8 @@ struct shuffle_fn : thrust_forms<shuffle_fn> {
       trace(running, extent_of(elements), "Thrust's own is as fast");
       const auto seed = static_cast<std::uint32_t>(engine());
       queue_through_thrust(running, [elements, seed](const auto& policy) {
-        thrust::shuffle(policy, elements.data(), elements.data() + elements.size(),
-                        thrust::default_random_engine(seed));
+        auto* const first = for_cub(elements.data());
+        thrust::shuffle(policy, first, first + elements.size(), thrust::default_random_engine(seed));
       });
     });
   }

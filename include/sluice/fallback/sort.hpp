@@ -3,6 +3,7 @@
 
 #include <sluice/core/order.hpp>
 #include <sluice/fallback/parallel_for.hpp>
+#include <sluice/fallback/stand_in.hpp>
 #include <sluice/memory/buffer.hpp>
 
 #include <thrust/sort.h>
@@ -19,12 +20,13 @@ inline constexpr const char* sorts_go_to_thrust = "sorts go to CUB and Thrust";
 template <class Key, class Less, class... Value>
 void run_sort(const call& running, span<Key> keys, const Less& less, span<Value>... values) {
   trace(running, static_cast<index_t>(keys.size()), sorts_go_to_thrust);
-  const std::conditional_t<SLUICE_COMPILES_FOR_GPU, Less, opaque_order<Less>> order{less};
+  const auto order = order_for_cub<Key>(std::conditional_t<SLUICE_COMPILES_FOR_GPU, Less, opaque_order<Less>>{less});
+  auto* const first = for_cub(keys.data());
   queue_through_thrust(running, [=](const auto& policy) {
     if constexpr (sizeof...(values) == 0) {
-      thrust::stable_sort(policy, keys.data(), keys.data() + keys.size(), order);
+      thrust::stable_sort(policy, first, first + keys.size(), order);
     } else {
-      thrust::stable_sort_by_key(policy, keys.data(), keys.data() + keys.size(), values.data()..., order);
+      thrust::stable_sort_by_key(policy, first, first + keys.size(), for_cub(values.data())..., order);
     }
   });
 }

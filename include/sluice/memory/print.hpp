@@ -115,7 +115,7 @@ std::ostream& operator<<(std::ostream& out, const R& range) {
       const auto first = static_cast<std::size_t>((row * extent.cols) + col);
       const auto length = static_cast<std::size_t>(count);
       if constexpr (!stored_range<const R>) {
-        return to_host(range_from(range.begin() + static_cast<index_t>(first), count));
+        return to_host(range_from(as_view(range).begin() + static_cast<index_t>(first), count));
       } else if constexpr (matrix_range<R>) {
         return to_host(range.row(static_cast<std::size_t>(row)).subspan(static_cast<std::size_t>(col), length));
       } else {
