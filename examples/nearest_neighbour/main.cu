@@ -49,7 +49,7 @@ int run(const options& chosen) {
     std::printf("running on the %s\n", sl::device_description().c_str());
   } catch (const sl::cuda_error& no_gpu) {
     std::fprintf(stderr, "nearest_neighbour: no GPU, so use nearest_neighbour_host (%s)\n", no_gpu.what());
-    return SLUICE_SKIP_CODE;
+    return skipped;
   }
   stopwatch watch;
   const dataset data = find_data(chosen);

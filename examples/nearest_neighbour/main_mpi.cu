@@ -70,7 +70,7 @@ int run(const options& chosen, place me) {
     if (me.reports()) {
       std::fprintf(stderr, "nearest_neighbour: no GPU, so use nearest_neighbour_mpi_host (%s)\n", no_gpu.what());
     }
-    return SLUICE_SKIP_CODE;
+    return skipped;
   }
   if (me.reports()) {
     std::printf("running on %d rank%s, the first on the %s\n", me.ranks, me.ranks == 1 ? "" : "s",

@@ -15,6 +15,8 @@ inline constexpr const char* usage = "usage: nearest_neighbour [--queries N] [--
                                      "  --data DIR   read the four IDX files, gzipped or plain, from DIR\n"
                                      "  --generated  use generated images";
 
+inline constexpr int skipped = 77; ///< The exit code with no GPU, by which CTest knows that a test could not run.
+
 /// The CPU takes a few queries at a time, so that there is progress to show.
 #ifdef SLUICE_HOST
 inline constexpr std::size_t queries_at_once = 1'000;
