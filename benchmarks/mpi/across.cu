@@ -1,5 +1,5 @@
 // What `across` costs over the plain call on the same shard.
-//   mpirun -n RANKS benchmark_mpi_cuda [MIB_A_RANK [REPEATS]]
+//   mpirun -n RANKS benchmark_mpi_cuda [MIB_A_RANK [SECONDS_A_ROW]]
 // The two take turns to go first, and each time is the slowest rank's. The table has the least of the repeats.
 #include <sluice/algorithms/arg_extreme.hpp>
 #include <sluice/mpi.hpp>
@@ -24,20 +24,26 @@ double milliseconds(const work& run) {
 
 struct table {
   int rank;
-  int repeats;
+  double budget; ///< The milliseconds after which a row starts no further repeat.
 
   /// `use(closure)` makes the call. `restore` puts back what that has changed, and is not timed.
   template <class Step, class Use>
   void add(const char* name, const Step& step, Use use, const work& restore = [] {}) const {
     const std::array<work, 2> calls{[&] { use(step); }, [&] { use(sl::across(MPI_COMM_WORLD, step)); }};
     std::array<double, 2> least{HUGE_VAL, HUGE_VAL};
-    for (int turn = 0; turn < 2 * repeats; ++turn) {
-      const int which = (turn + (turn / 2)) % 2;
-      restore();
-      least.at(which) = std::min(least.at(which), milliseconds(calls.at(which)));
+    double spent = 0;
+    int repeats = 0;
+    for (; repeats < 2 || (repeats < 100 && spent < budget); ++repeats) {
+      for (const int which : {repeats % 2, 1 - (repeats % 2)}) {
+        restore();
+        const double taken = milliseconds(calls.at(which));
+        least.at(which) = std::min(least.at(which), taken);
+        spent += taken;
+      }
     }
     if (rank == 0) {
-      std::printf("%-22s %12.3f %12.3f %+9.1f%%\n", name, least[0], least[1], 100 * ((least[1] / least[0]) - 1));
+      std::printf("%-22s %12.4f %12.4f %+9.1f%% %8d\n", name, least[0], least[1], 100 * ((least[1] / least[0]) - 1),
+                  repeats);
       std::fflush(stdout);
     }
   }
@@ -47,27 +53,28 @@ int positive(const std::string& text) {
   int number = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end || number <= 0) {
-    throw std::invalid_argument("usage: benchmark_mpi [MIB_A_RANK [REPEATS]], each a whole number from 1 up");
+    throw std::invalid_argument("usage: benchmark_mpi [MIB_A_RANK [SECONDS_A_ROW]], each a whole number from 1 up");
   }
   return number;
 }
 
 void run(const std::vector<std::string>& arguments) {
   const std::size_t mebibytes = arguments.empty() ? 1024 : positive(arguments[0]);
-  table times{0, arguments.size() > 1 ? positive(arguments[1]) : 21};
+  table times{0, 1e3 * (arguments.size() > 1 ? positive(arguments[1]) : 20)};
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &times.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   sl::pick_gpu(MPI_COMM_WORLD);
   if (times.rank == 0) {
-    std::printf("ranks: %d, each with %zu MiB of floats; the first is on the %s\n%-22s %12s %12s %10s\n", ranks,
-                mebibytes, sl::device_description().c_str(), "work", "plain, ms", "across, ms", "overhead");
+    std::printf("ranks: %d, each with %zu MiB of floats; the first is on the %s\n%-22s %12s %12s %10s %8s\n", ranks,
+                mebibytes, sl::device_description().c_str(), "work", "plain, ms", "across, ms", "overhead", "repeats");
   }
 
   const std::size_t size = (mebibytes << 20U) / sizeof(float);
   const auto x = sl::views::random<float>(times.rank, size) | sl::to<sl::device_vector>();
   sl::device_vector<float> y(size);
   const auto on_x = [&](const auto& step) { step(x); };
+  times.add("sum of 100 elements", sl::sum, [&](const auto& step) { step(x.subspan(0, 100)); });
   times.add("sum", sl::sum, on_x);
   times.add("argmin", sl::argmin, on_x);
   times.add("inclusive_scan", sl::inclusive_scan, [&](const auto& step) { step(x, y); });
