@@ -114,8 +114,14 @@ std::ostream& operator<<(std::ostream& out, const R& range) {
     const print_table table(out, extent, [&](index_t row, index_t col, index_t count) -> std::vector<T> {
       const auto first = static_cast<std::size_t>((row * extent.cols) + col);
       const auto length = static_cast<std::size_t>(count);
-      if constexpr (!stored_range<const R>) {
-        return to_host(range_from(as_view(range).begin() + static_cast<index_t>(first), count));
+      if constexpr (bit_range<R>) {
+        std::vector<bool> bits;
+        while (bits.size() < length) {
+          bits.push_back(range[first + bits.size()]);
+        }
+        return bits;
+      } else if constexpr (!stored_range<const R>) {
+        return to_host(range_from(range.begin() + static_cast<index_t>(first), count));
       } else if constexpr (matrix_range<R>) {
         return to_host(range.row(static_cast<std::size_t>(row)).subspan(static_cast<std::size_t>(col), length));
       } else {
