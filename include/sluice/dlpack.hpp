@@ -50,7 +50,7 @@ concept container = element<typename C::value_type> && (std::same_as<C, device_v
 
 /// `Managed` points into this, and its deleter frees it.
 template <class Managed, class Container> struct exported {
-  Managed managed{};
+  Managed managed{}; // NOLINT(*-invalid-enum-default-initialization): to_dlpack sets the device
   std::array<index_t, 2> lengths{};
   std::array<index_t, 2> strides{1, 1};
   Container owned;

@@ -40,3 +40,15 @@ extern sl::bit_mask other;
 extern sl::stream s;
 extern CUstream_st* stream;
 extern DLManagedTensor* tensor;
+
+#ifdef __CUDA_NO_HALF_OPERATORS__
+#include <cuda_fp16.h>
+
+/// What docs/ecosystem.md says needs none of half's operators and conversions.
+inline float uses_halves(sl::device_matrix<__half>& halves) {
+  sl::fill(halves, __float2half(1));
+  std::cout << halves << sl::matmul(halves, halves) << sl::per_row(sl::sum)(halves) << sl::argmax(halves).index;
+  std::cout << (sl::views::matmul(halves, halves) | sl::per_row(sl::argmin));
+  return sl::sum(halves);
+}
+#endif

@@ -10,7 +10,7 @@ namespace SLUICE_NAMESPACE::detail {
 /// Whether `later` displaces `earlier`. A NaN beats every number, and the first of equals stays.
 template <bool Greatest, class T> SLUICE_FN bool displaces(const T& later, const T& earlier) {
   if constexpr (short_float<T>) {
-    return displaces<Greatest>(static_cast<float>(later), static_cast<float>(earlier));
+    return displaces<Greatest>(as_operand(later), as_operand(earlier));
   } else if constexpr (std::floating_point<T>) {
     return !(Greatest ? later <= earlier : later >= earlier) && earlier == earlier; // NOLINT(misc-redundant-expression)
   } else {

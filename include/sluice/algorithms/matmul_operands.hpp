@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/memory/matmul_product.hpp>
-#include <sluice/views/overlap.hpp>
 #include <sluice/views/factors.hpp>
+#include <sluice/views/overlap.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -12,8 +12,6 @@ inline constexpr bool has_precompiled_products = false;
 inline constexpr bool has_precompiled_products = true;
 #endif
 
-
-
 template <class T, class C> using precompiled_output = product_output<C, scale<product_t<T, T>>, absent>;
 
 /// `T`s multiplied into their accumulator's type, or half and bfloat16 into their own.

@@ -7,22 +7,10 @@
 
 #include <functional>
 
-// NOLINTBEGIN(*-reserved-identifier): CUDA's own types, declared so that their headers are not needed
-struct __half;
-struct __nv_bfloat16;
-// NOLINTEND(*-reserved-identifier)
-
 namespace SLUICE_NAMESPACE::detail {
 
 template <class T>
-concept short_float = std::same_as<T, __half> || std::same_as<T, __nv_bfloat16>;
-
-template <class T>
 concept has_nan = std::floating_point<T> || short_float<T>;
-
-/// A half or bfloat16 as a float, and anything else as it is. Mixed with other numbers, their operators are ambiguous.
-template <class T> SLUICE_FN const T& as_operand(const T& value) { return value; } // NOLINT(*-return-const-ref-*)
-template <short_float T> SLUICE_FN float as_operand(const T& value) { return static_cast<float>(value); }
 
 /// `T{}`, or zero bytes if there is no such thing.
 template <class T> SLUICE_FN T zero_value() {
@@ -57,7 +45,7 @@ struct addition {
 
   /// CUDA's short floats convert to float and back unasked, which makes a mixed sum ambiguous.
   template <std::floating_point A, short_float B> SLUICE_FN A operator()(const A& a, const B& b) const {
-    return a + static_cast<float>(b);
+    return a + as_operand(b);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/core/error.hpp>
+#include <sluice/core/short_float.hpp>
 
 #include <cuda/std/tuple>
 #include <cuda/std/utility>
@@ -89,6 +90,8 @@ template <class To, class From> SLUICE_DEVICE To convert(const From& from) {
     static_assert(cuda::std::tuple_size_v<To> == cuda::std::tuple_size_v<From>,
                   "sluice: the tuples written and the destination differ in their number of members");
     return convert_members<To>(from, members_of<To>{});
+  } else if constexpr (short_float<From> && !std::is_constructible_v<To, const From&>) {
+    return static_cast<To>(as_operand(from));
   } else {
     return static_cast<To>(from);
   }

@@ -8,7 +8,7 @@ namespace SLUICE_NAMESPACE::detail {
 struct is_nan {
   template <class T> SLUICE_FN bool operator()(const T& value) const {
     if constexpr (short_float<T>) {
-      return (*this)(static_cast<float>(value));
+      return (*this)(as_operand(value));
     } else {
       return value != value; // NOLINT(misc-redundant-expression)
     }

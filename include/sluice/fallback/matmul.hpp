@@ -1,10 +1,10 @@
 // The matrix product through Thrust: on the GPU a task for each element, on the CPU one for each run of tiles.
 #pragma once
 
-#include <sluice/memory/matmul_product.hpp>
 #include <sluice/core/matmul_schedule.hpp>
 #include <sluice/core/pack.hpp>
 #include <sluice/fallback/parallel_for.hpp>
+#include <sluice/memory/matmul_product.hpp>
 
 #if !SLUICE_COMPILES_FOR_GPU
 #include <sluice/fallback/matmul_cpu_tile.hpp>

@@ -1,8 +1,8 @@
 // One tile of a product on one CPU core: operands copied into the cache in the order that vector code reads them.
 #pragma once
 
-#include <sluice/memory/matmul_product.hpp>
 #include <sluice/core/pack.hpp>
+#include <sluice/memory/matmul_product.hpp>
 #include <sluice/memory/transfer.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

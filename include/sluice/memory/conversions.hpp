@@ -21,13 +21,13 @@ concept mdspan_from = strided_mdspan<M> && (M::rank() == Rank) && adds_const_at_
 template <class M, class T, std::size_t Rank>
 concept mdspan_to = strided_mdspan<M> && (M::rank() == Rank) && adds_const_at_most<typename M::element_type, T>;
 
-/// Refuses an `mdspan` whose rows are not adjacent elements.
-template <class M> SLUICE_FN const M& with_adjacent_elements(const char* who, const M& from) {
+/// The data of an `mdspan`, which is refused if its rows are not adjacent elements.
+template <class M> SLUICE_FN auto* adjacent_data(const char* who, const M& from) {
   constexpr std::size_t last = M::rank() - 1;
   if (!from.empty() && from.extent(last) > 1 && from.stride(last) != 1) {
     bad_shape(who, "the elements are ", from.stride(last), " apart, not adjacent; pass the mdspan itself, or a copy");
   }
-  return from;
+  return from.data_handle();
 }
 
 /// The `M` over some memory, with strides in elements. Throws `shape_error` if its extents or layout cannot hold them.

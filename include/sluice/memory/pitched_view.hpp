@@ -48,7 +48,7 @@ public:
   template <detail::mdspan_to<T, 2> M>
   SLUICE_FN pitched_view(const M& other)
       : pitched_view(
-            detail::with_adjacent_elements("pitched_view", other).data_handle(), other.extent(0), other.extent(1),
+            detail::adjacent_data("pitched_view", other), other.extent(0), other.extent(1),
             sluice::pitch{(other.extent(0) > 1 && !other.empty() ? other.stride(0) : other.extent(1)) * sizeof(T)}) {}
   template <detail::mdspan_from<T, 2> M> operator M() const {
     return detail::make_mdspan<M>("pitched_view", data_, {static_cast<index_t>(rows_), static_cast<index_t>(cols_)},

@@ -19,7 +19,7 @@ template <class T>
 concept tuple_like = requires { cuda::std::tuple_size<T>::value; };
 
 template <class T>
-concept printable = streamable<T> || tuple_like<T> || std::constructible_from<float, T>;
+concept printable = streamable<T> || tuple_like<T> || short_float<T> || std::constructible_from<float, T>;
 
 template <class T> void print_element(std::ostream& out, const T& value) {
   if constexpr (std::same_as<T, bool>) {
@@ -34,7 +34,7 @@ template <class T> void print_element(std::ostream& out, const T& value) {
   } else if constexpr (streamable<T>) {
     out << value;
   } else {
-    out << static_cast<float>(value);
+    out << static_cast<float>(as_operand(value));
   }
 }
 

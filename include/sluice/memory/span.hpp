@@ -32,7 +32,7 @@ public:
   template <detail::adds_const_at_most<T> U, std::size_t Extent>
   SLUICE_FN span(cuda::std::span<U, Extent> other) : span(other.data(), other.size()) {}
   template <detail::mdspan_to<T, 1> M>
-  SLUICE_FN span(const M& other) : span(detail::with_adjacent_elements("span", other).data_handle(), other.size()) {}
+  SLUICE_FN span(const M& other) : span(detail::adjacent_data("span", other), other.size()) {}
 
   template <class U>
     requires detail::adds_const_at_most<T, U>

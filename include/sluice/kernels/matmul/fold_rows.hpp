@@ -2,10 +2,10 @@
 // store.hpp says what a consumer provides.
 #pragma once
 
-#include <sluice/memory/matmul_product.hpp>
 #include <sluice/core/reducer.hpp>
 #include <sluice/kernels/matmul/fragment.hpp>
 #include <sluice/kernels/matmul/plan.hpp>
+#include <sluice/memory/matmul_product.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,7 +1,6 @@
 // Picks the kernel for a product.
 #pragma once
 
-
 #include <sluice/kernels/matmul/fold_rows.hpp>
 #include <sluice/kernels/matmul/tiled.hpp>
 

@@ -7,10 +7,10 @@
 //   end(carry, item, row)              Ends a run.
 #pragma once
 
-#include <sluice/memory/matmul_product.hpp>
 #include <sluice/kernels/matmul/plan.hpp>
 #include <sluice/kernels/matmul/split_depth.hpp>
 #include <sluice/kernels/wide_access.hpp>
+#include <sluice/memory/matmul_product.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

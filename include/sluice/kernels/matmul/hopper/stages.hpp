@@ -1,8 +1,8 @@
 // The ring of buffers in shared memory between the producer and the consumers.
 #pragma once
 
-#include <sluice/memory/matmul_product.hpp>
 #include <sluice/kernels/matmul/hopper/async_copy.hpp>
+#include <sluice/memory/matmul_product.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper {
 
