@@ -11,7 +11,7 @@ namespace {
 
 constexpr int calls = 100;
 
-struct small {
+struct below_half {
   SLUICE_FN bool operator()(float v) const { return v < 0.5F; }
 };
 
@@ -38,11 +38,11 @@ void until_the_host_knows(std::size_t n) {
   };
   row("sum", [&] { return sl::sum(x); }, [&] { return thrust::reduce(thrust::device, first, first + n); });
   row(
-      "count_if", [&] { return sl::count_if(x, small{}); },
-      [&] { return thrust::count_if(thrust::device, first, first + n, small{}); });
+      "count_if", [&] { return sl::count_if(x, below_half{}); },
+      [&] { return thrust::count_if(thrust::device, first, first + n, below_half{}); });
   row(
-      "compact", [&] { return sl::compact(x, out, small{}); },
-      [&] { return thrust::copy_if(thrust::device, first, first + n, out.data(), small{}) - out.data(); });
+      "compact", [&] { return sl::compact(x, out, below_half{}); },
+      [&] { return thrust::copy_if(thrust::device, first, first + n, out.data(), below_half{}) - out.data(); });
 }
 
 void until_the_call_returns() {
@@ -61,7 +61,7 @@ void until_the_call_returns() {
   row("sum into a result", [&] { sl::sum(sl::async(stream, sum), x); }, [&] { return sum.get() == 25'000; });
   row("sum", [&] { sum = sl::sum(sl::async(stream), x); }, [&] { return sum.get() == 25'000; });
   row(
-      "compact into a result", [&] { sl::compact(sl::async(stream, count), x, out, small{}); },
+      "compact into a result", [&] { sl::compact(sl::async(stream, count), x, out, below_half{}); },
       [&] { return count.get() == x.size(); });
 }
 

@@ -20,7 +20,7 @@ struct centre {
   SLUICE_FN int operator()(std::uint8_t pixel) const { return pixel - 128; }
 };
 
-template <class Sum> struct square {
+template <class Sum> struct square_as {
   template <class T> SLUICE_FN Sum operator()(T v) const { return static_cast<Sum>(v * v); }
 };
 
@@ -52,7 +52,7 @@ template <class T, class Sum> struct peer_job {
     const auto starts = [](int length) {
       return thrust::make_transform_iterator(thrust::counting_iterator<int>(0), row_start{length});
     };
-    const auto squares = thrust::make_transform_iterator(b.data(), square<Sum>{});
+    const auto squares = thrust::make_transform_iterator(b.data(), square_as<Sum>{});
     const auto distances = thrust::make_transform_iterator(thrust::counting_iterator<unsigned>(0),
                                                            distance_at<Sum>{norms.data(), dots.data()});
     stages = {cub_call([=, this](void* scratch, std::size_t& bytes) {

@@ -7,7 +7,7 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t n = (gibibyte / sizeof(float)) - 1001;
+constexpr std::size_t floats = (gibibyte / sizeof(float)) - 1001;
 
 struct above {
   float limit;
@@ -37,36 +37,36 @@ std::size_t count_above(const float* values, std::size_t size, float limit) {
 }
 
 void masks(const sl::device_vector<float>& x) {
-  const std::size_t set = count_above(x.data(), n, 0.5F);
-  sl::bit_mask mask(n);
-  sl::device_vector<float> ours(n);
-  sl::device_vector<float> theirs(n);
+  const std::size_t set = count_above(x.data(), floats, 0.5F);
+  sl::bit_mask mask(floats);
+  sl::device_vector<float> ours(floats);
+  sl::device_vector<float> theirs(floats);
   compare({"make a mask",
            [&] { sl::transform(x, mask, above{0.5F}); },
-           {limit(n * sizeof(float), n / 8)},
+           {limit(floats * sizeof(float), floats / 8)},
            [&] { return sl::count(mask, true) == set; }});
   compare({"select by a mask",
            [&] { x | sl::views::select(mask) | sl::into(ours); },
-           {limit((n * sizeof(float)) + (n / 8), set * sizeof(float))},
+           {limit((floats * sizeof(float)) + (floats / 8), set * sizeof(float))},
            [&] { return count_above(ours.data(), set, 0.5F) == set; }});
 
-  const auto gradient = random_vector<float>(n, 2);
+  const auto gradient = random_vector<float>(floats, 2);
   compare({"ReLU backward from a mask",
            [&] { sl::transform(gradient, mask, ours, pass_if_set{}); },
            {{"from floats", [&] { sl::transform(gradient, x, theirs, pass_if_above{}); }},
-            limit((n * sizeof(float)) + (n / 8), n * sizeof(float))},
-           [&] { return agree(ours.data(), theirs.data(), n); }});
+            limit((floats * sizeof(float)) + (floats / 8), floats * sizeof(float))},
+           [&] { return agree(ours.data(), theirs.data(), floats); }});
 }
 
 void top_1000(const std::string& order, const sl::device_vector<float>& x) {
   sl::device_vector<sl::indexed<float>> top(1000);
   compare({"top 1000, " + order,
            [&] { sl::top_k(x, top, 1000); },
-           {limit(n * sizeof(float), 0)},
+           {limit(floats * sizeof(float), 0)},
            [&] {
              const sl::indexed<float> last = top.back();
-             return x[last.index] == last.value && count_above(x.data(), n, last.value) < 1000 &&
-                    count_above(x.data(), n, std::nextafter(last.value, -1.F)) >= 1000;
+             return x[last.index] == last.value && count_above(x.data(), floats, last.value) < 1000 &&
+                    count_above(x.data(), floats, std::nextafter(last.value, -1.F)) >= 1000;
            }});
 }
 
@@ -85,7 +85,7 @@ void histogram_of_bytes() {
 }
 
 void sums_into_bins(const sl::device_vector<float>& x) {
-  const auto values = x.subspan(0, n / 2);
+  const auto values = x.subspan(0, floats / 2);
   const auto uniform = random_vector<float>(values.size(), 2);
   const double total = sl::sum(values);
   for (const to_key spread :
@@ -95,22 +95,22 @@ void sums_into_bins(const sl::device_vector<float>& x) {
     compare(
         {"sums into " + std::to_string(spread.bins) + " bins, keys u^" + std::to_string(static_cast<int>(spread.power)),
          [&] { sl::reduce_by_index(keys, values, sums); },
-         {limit(n * sizeof(float), 0)},
+         {limit(floats * sizeof(float), 0)},
          [&] { return close(sl::sum(sums), total); },
          [&] { sl::fill(sums, 0); }});
   }
 }
 
 void expansion(const sl::device_vector<float>& x, double exponent, const std::string& label) {
-  const std::vector<int> ends = power_law_offsets(exponent, n);
+  const std::vector<int> ends = power_law_offsets(exponent, floats);
   std::vector<int> lengths(ends.size() - 1);
   std::transform(ends.begin() + 1, ends.end(), ends.begin(), lengths.begin(), std::minus<>{});
   const sl::device_vector<int> counts(lengths);
   const auto sources = x.subspan(0, counts.size());
-  sl::device_vector<float> out(n);
+  sl::device_vector<float> out(floats);
   compare({"expand, power law " + label,
            [&] { sources | sl::views::expand(counts, offset_by{}) | sl::into(out); },
-           {limit(counts.size() * 2 * sizeof(int), n * sizeof(float))},
+           {limit(counts.size() * 2 * sizeof(int), floats * sizeof(float))},
            [&] {
              return out.back() == x[counts.size() - 1] + static_cast<float>(lengths.back() - 1) &&
                     out[ends[99]] == x[99];
@@ -118,14 +118,14 @@ void expansion(const sl::device_vector<float>& x, double exponent, const std::st
 }
 
 const suite past_thrust("past_thrust", [] {
-  auto x = random_vector<float>(n);
+  auto x = random_vector<float>(floats);
   masks(x);
   histogram_of_bytes();
   sums_into_bins(x);
   expansion(x, 0.8, "0.8");
   expansion(x, 1, "1");
   top_1000("random", x);
-  sl::views::iota(n) | sl::into(x);
+  sl::views::iota(floats) | sl::into(x);
   top_1000("sorted", x);
   sl::fill(x, 1);
   top_1000("all equal", x);

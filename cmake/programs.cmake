@@ -43,6 +43,8 @@ function(sluice_add_sources target build)
   else()
     target_link_libraries(${target} PRIVATE sluice_simulated)
   endif()
+  # These files are large, and g++ is a tenth quicker when it collects its garbage less often.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1500000>)
   sluice_warnings(${target})
 endfunction()
 

@@ -90,6 +90,7 @@ configure() {
     options+=(-G Ninja)
   fi
   if command -v ccache >/dev/null; then
+    export CCACHE_DEPEND=1 # Otherwise each miss preprocesses its file twice.
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache)
   fi
   cmake -S "$root" -B "$folder" --log-level=WARNING -Wno-dev --no-warn-unused-cli "${options[@]}" "$@" >&2

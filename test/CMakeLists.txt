@@ -12,7 +12,7 @@ target_include_directories(test_runner SYSTEM PUBLIC "${BOOST_TEST_DIR}" "${RANG
 target_compile_options(test_runner PRIVATE -O0)
 
 function(add_test_program target build)
-  sluice_add_program(${target} ${build} support/main.cpp)
+  sluice_add_program(${target} ${build} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/main.cpp")
   set(compiled ${target})
   if(build STREQUAL "cuda" AND NOT SLUICE_TESTS_RUN_ON_GPU)
     # Two thirds of nvcc's time go on the host's side of a file, which clang-tidy reads too.

@@ -121,11 +121,11 @@ template <unsigned Chain, class B, class View, class T> void finish(dice& random
 
 /// Adds `Left` more steps to a view and to its elements `x`.
 template <unsigned Chain, class B, unsigned Left, class View, class T>
-void extend(dice& random, View view, const std::vector<T>& x) {
+void extend(dice& random, const View& view, const std::vector<T>& x) {
   if constexpr (Left == 0) {
     finish<Chain, B>(random, view, x);
   } else {
-    const auto go_on = [&](auto longer, auto expected) {
+    const auto go_on = [&](const auto& longer, auto expected) {
       extend<Chain, B, Left - 1>(random, longer, expected | ranges::to<std::vector<T>>());
     };
     const auto at = [&](std::size_t i) { return x[i]; };

@@ -109,7 +109,8 @@ BOOST_AUTO_TEST_CASE(temporaries_and_dropped_containers_outlast_the_work) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_graph_replays_on_new_data_at_every_size, B, back_ends) {
   const sl::stream stream;
-  for (const std::size_t n : {std::size_t{4}, std::size_t{3000}, test::keep_small() ? std::size_t{9000} : 4'500'000}) {
+  const std::size_t large = SLUICE_COMPILES_FOR_GPU == 0 || test::keep_small() ? 9000 : 4'500'000;
+  for (const std::size_t n : {std::size_t{4}, std::size_t{3000}, large}) {
     BOOST_TEST_INFO_SCOPE("n = " << n);
     many_calls replayed(n);
     many_calls direct(n);

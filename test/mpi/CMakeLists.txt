@@ -6,12 +6,17 @@ endif()
 
 foreach(build IN LISTS SLUICE_BUILDS simulated_build)
   set(program test_mpi_${build})
-  sluice_add_program(${program} ${build} across.cu)
-  target_link_libraries(${program} PRIVATE sluice::mpi test_runner)
-  target_compile_definitions(${program} PRIVATE SLUICE_SKIP_CODE=${SLUICE_SKIP_CODE})
-  # Host code in the tests is slow to optimise and quick to run. g++ takes a file that is included for a header.
-  target_compile_options(${program} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-O0;-Wno-subobject-linkage>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>")
+  if(build STREQUAL "cuda" AND NOT SLUICE_TESTS_RUN_ON_GPU)
+    add_test_program(${program} ${build} across.cu)
+    target_link_libraries(${program}_ptx PRIVATE sluice::mpi)
+  else()
+    sluice_add_program(${program} ${build} across.cu)
+    target_link_libraries(${program} PRIVATE sluice::mpi test_runner)
+    target_compile_definitions(${program} PRIVATE SLUICE_SKIP_CODE=${SLUICE_SKIP_CODE})
+    # Host code in the tests is slow to optimise and quick to run. g++ takes a file that is included for a header.
+    target_compile_options(${program} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-O0;-Wno-subobject-linkage>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>")
+  endif()
   if(build STREQUAL "simulated") # The other suites cover the kernels, so this is built only when it is named.
     set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ON)
     continue()
