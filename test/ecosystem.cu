@@ -204,4 +204,22 @@ BOOST_AUTO_TEST_CASE(a_container_is_handed_over_as_a_dlpack_tensor) {
   flags->deleter(flags);
 }
 
+#ifdef DLPACK_FLAG_BITMASK_READ_ONLY
+BOOST_AUTO_TEST_CASE(a_versioned_dlpack_tensor_keeps_its_version_and_flags) {
+  DLManagedTensorVersioned* const handed = sl::to_dlpack<DLManagedTensorVersioned>(ints{3, 1, 4});
+  BOOST_TEST((handed->version.major == DLPACK_MAJOR_VERSION && handed->flags == 0));
+  BOOST_TEST(same(sl::from_dlpack<sl::span<int>>(*handed), {3, 1, 4}));
+
+  handed->flags = DLPACK_FLAG_BITMASK_READ_ONLY;
+  BOOST_TEST(same(sl::from_dlpack<sl::span<const int>>(*handed), {3, 1, 4}));
+  BOOST_TEST(same(sl::from_dlpack<sl::tensor_view<const int, 1>>(*handed), {3, 1, 4}));
+  BOOST_CHECK_EXCEPTION((void)sl::from_dlpack<sl::span<int>>(*handed), sl::error, mentions({"read-only"}));
+  BOOST_CHECK_EXCEPTION((void)(sl::from_dlpack<sl::tensor_view<int, 1>>(*handed)), sl::error, mentions({"read-only"}));
+
+  ++handed->version.major;
+  BOOST_CHECK_EXCEPTION((void)sl::from_dlpack<sl::span<const int>>(*handed), sl::error, mentions({"is of DLPack"}));
+  handed->deleter(handed);
+}
+#endif
+
 BOOST_AUTO_TEST_SUITE_END()
