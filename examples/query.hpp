@@ -7,6 +7,7 @@
 #include <sluice/algorithms/compact.hpp>
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/algorithms/transform.hpp>
+#include <sluice/memory/device_vector.hpp>
 
 namespace query {
 

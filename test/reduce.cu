@@ -152,6 +152,29 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(awkward_accumulators, B, back_ends) {
   BOOST_TEST(sl::reduce(B::policy, sl::device_vector<test::huge>(1000, one), one, add_last).at[127] == 1001);
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(columns_of_mixed_widths_may_each_be_misaligned, B, back_ends) {
+  constexpr std::size_t n = 1'501;
+  const auto flags = test::random_values<std::uint8_t>(n + 1);
+  const auto days = test::random_values<std::int16_t>(n + 2, -100, 100);
+  const auto prices = test::random_values<int>(n + 3);
+  const sl::device_vector<std::uint8_t> f(flags);
+  const sl::device_vector<std::int16_t> d(days);
+  const sl::device_vector<int> p(prices);
+  const auto keep = [] SLUICE_FN(std::uint8_t flag, std::int16_t, int) { return flag > 30; };
+  const auto term = [] SLUICE_FN(std::uint8_t, std::int16_t day, int price) { return day * price; };
+  for (unsigned shifts = 0; shifts < 8; ++shifts) {
+    const std::size_t i = shifts % 2;
+    const std::size_t j = shifts / 2 % 2;
+    const std::size_t k = shifts / 4;
+    int expected = 0;
+    for (std::size_t row = 0; row < n; ++row) {
+      expected += flags[i + row] > 30 ? days[j + row] * prices[k + row] : 0;
+    }
+    const auto rows = views::zip(f.subspan(i, n), d.subspan(j, n), p.subspan(k, n));
+    BOOST_TEST(sl::sum(B::policy, rows | sl::compact(keep) | sl::transform(term)) == expected);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(every_form_gives_the_same) {
   const sl::device_vector<float> x{3, -1, 4, -1, 5};
   const auto positive = [] SLUICE_FN(float v) { return v > 0; };

@@ -68,7 +68,8 @@ struct pack<T, N> {
   SLUICE_DEVICE T operator[](int k) const {
     return from_bytes<T>(static_cast<bits>(packed.at[k / per_word] >> shift(k)));
   }
-  SLUICE_DEVICE void set(int k, const T& value) {
+  /// By value, because a reference to memory would be read a byte at a time.
+  SLUICE_DEVICE void set(int k, T value) {
     packed.at[k / per_word] |= static_cast<std::uint32_t>(from_bytes<bits>(value)) << shift(k);
   }
 

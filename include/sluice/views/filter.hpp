@@ -12,6 +12,7 @@ public:
   using reference = value_type;
   static constexpr view_traits traits =
       with(with(Base::traits, &view_traits::filtered, true), &view_traits::writable, false);
+  static constexpr bool evaluates_through = !Base::traits.filtered;
 
   filter_view(Base base, Keep keep)
       : filter_view::view_base(base.extent()), base_(std::move(base)), keep_(std::move(keep)) {}
@@ -32,6 +33,12 @@ public:
     } else {
       return call_on(keep_, element) ? optional<value_type>(element) : nullopt;
     }
+  }
+
+  template <class Result, class Raw, class F>
+  [[nodiscard]] SLUICE_DEVICE optional<Result> evaluate_through(const Raw& raw, F& f) const {
+    const auto element = base_.evaluate(raw);
+    return call_on(keep_, element) ? optional<Result>(call_on(f, element)) : nullopt;
   }
 
 private:

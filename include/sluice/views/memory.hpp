@@ -40,6 +40,19 @@ public:
     return advance_bytes(memory_.data(), at.row * static_cast<index_t>(memory_.pitch()))[at.col];
   }
 
+#if SLUICE_HAS_KERNELS
+  /// Whether a whole pack, if it `is_aligned`, moves in fewer accesses than its elements would.
+  template <int N>
+  static constexpr bool is_wide = wide_access<value_type, N>::pays && !strided && traits.blocked == obstacle::none;
+
+  template <int N, class At> [[nodiscard]] SLUICE_DEVICE bool is_aligned(At at) const {
+    return wide_access<value_type, N>::is_aligned(&element(at));
+  }
+  template <int N, class At> [[nodiscard]] SLUICE_DEVICE pack<value_type, N> fetch_aligned(At at) const {
+    return wide_access<value_type, N>::load(&element(at));
+  }
+#endif
+
   /// An element that cannot be held in registers is fetched as its address.
   template <int N, class At>
     requires(traits.blocked != obstacle::none)
@@ -53,14 +66,13 @@ public:
     requires(traits.blocked == obstacle::none)
   [[nodiscard]] SLUICE_DEVICE pack<value_type, N> fetch(At at, int count) const {
 #if SLUICE_HAS_KERNELS
-    using wide = wide_access<value_type, N>;
-    if constexpr (wide::pays && !strided) {
-      if (count == N && wide::is_aligned(&element(at))) {
-        return wide::load(&element(at));
+    if constexpr (is_wide<N>) {
+      if (count == N && is_aligned<N>(at)) {
+        return fetch_aligned<N>(at);
       }
       if constexpr (sizeof(T) <= 2 && N >= 8) {
         if (count == N) {
-          return wide::load_shifted(&element(at));
+          return wide_access<value_type, N>::load_shifted(&element(at));
         }
       }
     }
@@ -85,10 +97,9 @@ public:
 
   template <int N, class At> SLUICE_DEVICE void store(At at, const pack<value_type, N>& values, int count) const {
 #if SLUICE_HAS_KERNELS
-    using wide = wide_access<value_type, N>;
-    if constexpr (wide::pays && !strided) {
-      if (count == N && wide::is_aligned(&element(at))) {
-        wide::store(&element(at), values);
+    if constexpr (is_wide<N>) {
+      if (count == N && is_aligned<N>(at)) {
+        wide_access<value_type, N>::store(&element(at), values);
         return;
       }
     }
@@ -102,5 +113,8 @@ private:
 
 template <class V> inline constexpr bool is_memory_view = false;
 template <class Memory> inline constexpr bool is_memory_view<memory_view<Memory>> = true;
+
+template <class V, int N>
+concept loads_wide = is_memory_view<V> && V::template is_wide<N>;
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -19,6 +19,11 @@
 //   store_by_warp<N>(first, pack, count)   Every lane calls it, with its pack of the warp's `count` elements.
 //                                          They start at `first`, a multiple of 32.
 //
+// A filter that `evaluates_through` hands its element straight to the transform after it, because nvcc takes
+// several instructions to move each narrow member of a tuple into an `optional`:
+//
+//   evaluate_through<Result>(raw, f)       Gives `f(element)`, as an `optional`.
+//
 // A kernel fetches several packs before it evaluates one. As a single step, loads would queue behind
 // the branches in users' code. Packs are grouped by index, never by address, so that no float result
 // depends on alignment.
@@ -42,6 +47,7 @@ struct view_traits {
   bool writable = false;
   bool column_major = false; ///< Whether memory runs down the view's columns.
   bool generated = false;    ///< Whether it loads nothing, so that packs save nothing.
+  bool hides_loads = false;  ///< Whether it is generated, but through a user's function, which may load.
   obstacle blocked = obstacle::none;
 };
 
@@ -57,6 +63,9 @@ concept grid_view = lazy_view<V> && std::same_as<typename std::remove_cvref_t<V>
 
 template <class V>
 concept warp_destination = V::stores_by_warp;
+
+template <class V>
+concept evaluates_through = V::evaluates_through;
 
 template <class Extent> using position_in = std::conditional_t<std::same_as<Extent, shape>, cell, index_t>;
 

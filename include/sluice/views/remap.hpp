@@ -37,6 +37,7 @@ public:
                                       .writable = Base::traits.writable && Map::writable,
                                       .column_major = Map::template column_major<Base>,
                                       .generated = Base::traits.generated,
+                                      .hides_loads = Base::traits.hides_loads,
                                       .blocked = Base::traits.blocked};
   using reference = std::conditional_t<Map::writable, typename Base::reference, value_type>;
 

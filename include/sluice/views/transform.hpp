@@ -11,10 +11,13 @@ public:
   using value_type = typename element_result<F, typename Base::value_type>::type;
   using reference = value_type;
   static_assert(!std::is_void_v<value_type>, "sluice: a transform's function must return a value; use sl::for_each");
-  static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
+
+  // What a function of an index loads lies near what the next lane's does only if packs are short.
+  static constexpr view_traits traits{.pack_size = std::min(Base::traits.pack_size, Base::traits.generated ? 4 : 16),
                                       .filtered = Base::traits.filtered,
                                       .column_major = Base::traits.column_major,
                                       .generated = Base::traits.generated,
+                                      .hides_loads = Base::traits.generated,
                                       .blocked = first_of(Base::traits.blocked, obstacle_in<value_type>)};
 
   transform_view(Base base, F f) : transform_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}
@@ -29,10 +32,13 @@ public:
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE auto evaluate(const Raw& raw) const {
-    const auto element = base_.evaluate(raw);
-    if constexpr (traits.filtered) {
+    if constexpr (evaluates_through<Base>) {
+      return base_.template evaluate_through<value_type>(raw, f_);
+    } else if constexpr (traits.filtered) {
+      const auto element = base_.evaluate(raw);
       return element ? optional<value_type>(call_on(f_, *element)) : nullopt;
     } else {
+      const auto element = base_.evaluate(raw);
       return value_type(call_on(f_, element));
     }
   }

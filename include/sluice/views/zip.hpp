@@ -29,6 +29,7 @@ template <class... Bases> constexpr view_traits zipped_traits() {
           .writable = (Bases::traits.writable && ...),
           .column_major = (Bases::traits.column_major || ...),
           .generated = (Bases::traits.generated && ...),
+          .hides_loads = (Bases::traits.generated && ...) && (Bases::traits.hides_loads || ...),
           .blocked = first_of(Bases::traits.blocked..., obstacle_in<cuda::std::tuple<typename Bases::value_type...>>)};
 }
 
@@ -61,6 +62,14 @@ public:
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
     using packs = zipped_packs<decltype(std::declval<const Bases&>().template fetch<N>(at, count))...>;
+#if SLUICE_HAS_KERNELS
+    // One test for all parts. nvcc makes no branch of a narrow part's own, and issues its slow path every time.
+    if constexpr ((loads_wide<Bases, N> && ...) && ((N * sizeof(typename Bases::value_type) < 16) || ...)) {
+      if (count == N && (zip_part<I, Bases>::view.template is_aligned<N>(at) && ...)) {
+        return packs{{zip_part<I, Bases>::view.template fetch_aligned<N>(at)...}};
+      }
+    }
+#endif
     return packs{{zip_part<I, Bases>::view.template fetch<N>(at, count)...}};
   }
 
