@@ -95,6 +95,18 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rows_columns_and_segments_may_be_that_long_or_that
   BOOST_TEST(((views::transpose(tall) | sl::into(p, y)) == 2 * half && y.back() == 3 && y[half - 1] == 1));
 }
 
+BOOST_AUTO_TEST_CASE(functions_of_indices_reach_past_31_bits) {
+  constexpr std::size_t n = 3 * (gibi + 5);
+  sl::device_vector<std::uint32_t> out(n);
+  for (const std::size_t rows : {std::size_t{1}, std::size_t{3}, n / 3}) {
+    const std::size_t cols = n / rows;
+    const auto place = [cols] SLUICE_FN(std::size_t i, std::size_t j) { return (i * cols) + j; };
+    sl::fill(out, 0);
+    views::indices(rows, cols) | sl::transform(place) | sl::into(out);
+    BOOST_TEST(sl::equal(out, views::iota(std::size_t{0}, n)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(sorting_and_merging_past_32_bits) {
   for (const std::size_t n : past_32_bits) {
     bytes x(n, 1);

@@ -19,6 +19,11 @@ struct counts_up {
   SLUICE_FN int operator()(int v) { return v + (++calls > 0 ? 1 : 0); }
 };
 
+template <class T> struct twice_element_of {
+  const T* x;
+  SLUICE_FN T operator()(sl::index_t i) const { return test::twice{}(x[i]); }
+};
+
 template <class T, class B> void check_transform_at_every_edge() {
   for (const std::size_t n : test::edge_sizes()) {
     const auto values = test::random_values<T>(n);
@@ -26,6 +31,11 @@ template <class T, class B> void check_transform_at_every_edge() {
     sl::device_vector<T> out(n, sl::uninitialized);
     BOOST_TEST(sl::transform(B::policy, x, out, test::twice{}) == n);
     BOOST_TEST(same(out, values | rv::transform(test::twice{})));
+    if constexpr (sizeof(T) == 1 || sizeof(T) == 4) { // By index and in place, which has packs of its own.
+      out = x;
+      views::iota(n) | sl::transform(twice_element_of<T>{out.data()}) | sl::into(B::policy, out);
+      BOOST_TEST(same(out, values | rv::transform(test::twice{})));
+    }
   }
 }
 
@@ -89,6 +99,18 @@ BOOST_AUTO_TEST_CASE(every_form_gives_the_same) {
   std::vector host{1, 2, 3};
   sl::transform(host.data(), host.data() + 3, host.begin(), [](int v) { return 2 * v; });
   BOOST_TEST(same(host, {2, 4, 6}));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_function_of_row_and_column_fills_its_block_alone, B, back_ends) {
+  for (const auto& [rows, cols] : {std::pair{1, 2'049}, {1'025, 1}, {32, 64}, {45, 67}}) {
+    const int stride = cols + 3;
+    const auto place = [stride] SLUICE_FN(int i, int j) { return (i * stride) + j; };
+    sl::device_vector<int> memory(static_cast<std::size_t>(rows + 1) * stride, -1);
+    const sl::pitched_view block(memory.data(), rows, cols, sl::pitch{stride * sizeof(int)});
+    views::indices(rows, cols) | sl::transform(place) | sl::into(B::policy, block);
+    const auto expected = [&](int at) { return at / stride < rows && at % stride < cols ? at : -1; };
+    BOOST_TEST(same(memory, rv::iota(0, (rows + 1) * stride) | rv::transform(expected)));
+  }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(each_element_is_evaluated_once, B, back_ends) {

@@ -29,6 +29,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(generated_views, B, back_ends) {
 BOOST_AUTO_TEST_CASE_TEMPLATE(indices_run_with_the_last_fastest, B, back_ends) {
   const auto digits = [] SLUICE_FN(index_t i, index_t j, index_t k) { return (((i * 7) + j) * 33) + k; };
   BOOST_TEST(same(stored<B>(views::indices(5, 7, 33) | sl::transform(digits)), rv::iota(0, 5 * 7 * 33)));
+  for (const index_t planes :
+       {index_t{9'296'466}, index_t{9'296'467}, index_t{1} << 40U}) { // Round 2^31, and far past it.
+    const index_t count = planes * 7 * 33;
+    const auto last = views::indices(planes, 7, 33) | views::drop(count - 300) | sl::transform(digits);
+    BOOST_TEST(same(stored<B>(last), rv::iota(count - 300, count)));
+  }
   BOOST_TEST(views::indices(4, 0, 2).size() == 0U);
   BOOST_CHECK_THROW((void)views::indices(1 << 30, 1 << 30, 1 << 30), sl::shape_error);
 }
@@ -37,6 +43,14 @@ BOOST_AUTO_TEST_CASE(the_divider_is_exact_at_the_extremes) {
   for (const index_t d : {index_t{1}, index_t{3}, index_t{4096}, (index_t{1} << 32) + 1, INT64_MAX / 3, INT64_MAX}) {
     for (const index_t n : {index_t{0}, d - 1, d, (INT64_MAX / d * d) - 1, INT64_MAX / d * d, INT64_MAX}) {
       const auto [quotient, remainder] = sl::detail::divider(d).split(n);
+      BOOST_TEST(quotient == n / d);
+      BOOST_TEST(remainder == n % d);
+    }
+  }
+  constexpr index_t most = sl::detail::divider::narrow_limit - 1;
+  for (const index_t d : {index_t{1}, index_t{3}, index_t{7}, index_t{4096}, (most / 2) + 2, most - 1, most}) {
+    for (const index_t n : {index_t{0}, d - 1, d, (most / d * d) - 1, most / d * d, most}) {
+      const auto [quotient, remainder] = sl::detail::divider(d).split_narrow(n);
       BOOST_TEST(quotient == n / d);
       BOOST_TEST(remainder == n % d);
     }

@@ -7,7 +7,11 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class In, class Out, class Tuning> struct map_kernel : Tuning {
-  static constexpr int pack_size = common_pack_size<In, Out>;
+  using U = typename Out::value_type;
+
+  /// Where a user's function does the loading, neighbouring lanes must have neighbouring words.
+  static constexpr bool striped = In::traits.hides_loads && !warp_destination<Out>;
+  static constexpr int pack_size = std::min(common_pack_size<In, Out>, striped ? values_in<U>(4) : 16);
   using walk_type = pack_walk<pack_size, typename In::extent_type>;
   struct shared {};
 
@@ -15,14 +19,14 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
   Out out;
   walk_type walk;
 
-  /// A warp's stores to a mask are so few that the loads alone must keep the memory busy.
-  static constexpr int packs = Tuning::packs * (warp_destination<Out> ? 2 : 1);
+  /// More must be in flight when they are narrow, or when stores are as few as a mask's.
+  static constexpr int packs = Tuning::packs * (striped || warp_destination<Out> ? 2 : 1);
   static constexpr int block_packs = Tuning::threads * packs;
 
   SLUICE_DEVICE void operator()(shared& /*memory*/) const {
     const index_t block_first = simt::block_index() * block_packs;
     const index_t first = block_first + simt::thread_index();
-    if constexpr (grid_view<In>) {
+    if constexpr (grid_view<In> && !(striped && pack_size == 1)) {
       move<packs>(first, [&](index_t p) { return walk.locate(p); });
     } else if (walk.are_whole(block_first, block_packs)) {
       move<packs, true>(first, [&](index_t p) { return walk.locate_whole(p); });
@@ -45,16 +49,30 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
       }
     }
 
+    const auto evaluate = [&](int p) { return evaluate_pack<U, pack_size>(in, fetched[p], places[p].count); };
+    if constexpr (striped) { // A store would hold back the loads that follow it.
+      pack<U, pack_size> values[Packs];
+      SLUICE_UNROLL
+      for (int p = 0; p < Packs; ++p) {
+        values[p] = evaluate(p);
+      }
+      store<Whole>(places, [&](int p) { return values[p]; });
+    } else {
+      store<Whole>(places, evaluate);
+    }
+  }
+
+  template <bool Whole, class Place, int Packs, class Values>
+  SLUICE_DEVICE void store(const Place (&places)[Packs], Values values) const {
     SLUICE_UNROLL
     for (int p = 0; p < Packs; ++p) {
       const auto [at, count] = places[p];
       if constexpr (warp_destination<Out>) {
         constexpr int most = warp_size * pack_size;
         const index_t start = at - (lane_index() * pack_size);
-        out.store_by_warp(start, evaluate_pack<typename Out::value_type, pack_size>(in, fetched[p], count),
-                          Whole ? most : share_of(in.extent() - start, most));
+        out.store_by_warp(start, values(p), Whole ? most : share_of(in.extent() - start, most));
       } else if (count > 0) {
-        out.store(at, evaluate_pack<typename Out::value_type, pack_size>(in, fetched[p], count), count);
+        out.store(at, values(p), count);
       }
     }
   }

@@ -18,12 +18,15 @@ template <std::size_t... Axis> struct box_indices<std::index_sequence<Axis...>> 
   using value_type = cuda::std::tuple<typename one_index<Axis>::type...>;
 
   divider lengths[rank];
+  bool narrow;
 
-  SLUICE_DEVICE value_type operator()(index_t i) const {
+  SLUICE_DEVICE value_type operator()(index_t i) const { return narrow ? split<true>(i) : split<false>(i); }
+
+  template <bool Narrow> [[nodiscard]] SLUICE_DEVICE value_type split(index_t i) const {
     index_t at[rank];
     SLUICE_UNROLL
     for (int axis = rank - 1; axis > 0; --axis) {
-      const cell parts = lengths[axis].split(i);
+      const cell parts = Narrow ? lengths[axis].split_narrow(i) : lengths[axis].split(i);
       at[axis] = parts.col;
       i = parts.row;
     }
@@ -46,8 +49,8 @@ struct indices_fn {
     } else {
       index_t count = 1;
       ((count = count_of(checked_shape("indices", count, lengths))), ...);
-      return generate_view(
-          box_indices<std::index_sequence_for<Lengths...>>{{divider(static_cast<index_t>(lengths))...}}, count);
+      using box = box_indices<std::index_sequence_for<Lengths...>>;
+      return generate_view(box{{divider(static_cast<index_t>(lengths))...}, count < divider::narrow_limit}, count);
     }
   }
 };

@@ -80,11 +80,22 @@ public:
     }
   }
 
-  /// In a flat view, whether `count` packs from `first` on are all whole. Then `locate_whole` finds them.
+  /// Whether `count` packs from `first` on are all whole, and `locate_whole` finds them, which is quicker.
   [[nodiscard]] SLUICE_DEVICE bool are_whole(index_t first, int count) const {
-    return first * N >= lead_ && ((first + count) * N) - lead_ <= cols_;
+    if constexpr (is_grid) {
+      static_assert(N == 1, "a longer pack may be cut by the end of any row");
+      return first + count <= rows_ * cols_ && first + count < divider::narrow_limit && cols_ < divider::narrow_limit;
+    } else {
+      return first * N >= lead_ && ((first + count) * N) - lead_ <= cols_;
+    }
   }
-  [[nodiscard]] SLUICE_DEVICE pack_place<index_t> locate_whole(index_t p) const { return {(p * N) - lead_, N}; }
+  [[nodiscard]] SLUICE_DEVICE pack_place<position_in<Extent>> locate_whole(index_t p) const {
+    if constexpr (is_grid) {
+      return {packs_per_row_.split_narrow(p), N};
+    } else {
+      return {(p * N) - lead_, N};
+    }
+  }
 
 private:
   index_t rows_ = 1;
