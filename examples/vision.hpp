@@ -75,6 +75,24 @@ struct box {
   float left, top, right, bottom;
 };
 
+/// Where the regions' results go: boxes x channels x bins.
+struct binned {
+  sl::span<float> values;
+  int channels;
+  size bins;
+
+  binned(sl::span<float> out, std::size_t boxes, int channels, size bins)
+      : values(out), channels(channels), bins(bins) {
+    if (out.size() < boxes * channels * bins.area()) {
+      throw sl::shape_error("the destination has no room for every bin of every box");
+    }
+  }
+
+  SLUICE_FN float& operator()(index_t box, int channel, int i, int j) const {
+    return values[(((box * channels) + channel) * bins.area()) + (i * bins.width) + j];
+  }
+};
+
 /// One bin of a box along one axis. It rounds as torchvision does, which matters for a sample on the map's very edge.
 struct sampled_bin {
   float length;
@@ -90,11 +108,12 @@ struct sampled_bin {
 };
 
 /// torchvision's `roi_align` with `aligned=True`: each bin is the mean of `samples` x `samples` bilinear samples.
-/// `out` is boxes x channels x bins.
 inline void roi_align(images maps, sl::span<const box> boxes, size bins, int samples, sl::span<float> out) {
-  if (samples < 1 || out.size() < boxes.size() * maps.channels * bins.area()) {
-    throw sl::shape_error("roi_align: it needs a sample in each bin, and room for every bin");
+  if (samples < 1) {
+    throw sl::shape_error("roi_align: it needs a sample in each bin");
   }
+  const binned result(out, boxes.size(), maps.channels, bins);
+
   // Finding a sample costs more than reading it, so each thread reads it in several channels.
   constexpr int together = 4;
   const float weight = 1 / static_cast<float>(samples * samples);
@@ -119,7 +138,7 @@ inline void roi_align(images maps, sl::span<const box> boxes, size bins, int sam
     }
     for (int k = 0; k < together; ++k) {
       if (first + k < maps.channels) {
-        out[(((index_t{b} * maps.channels) + first + k) * bins.area()) + (i * bins.width) + j] = sums[k] * weight;
+        result(b, first + k, i, j) = sums[k] * weight;
       }
     }
   };
@@ -144,7 +163,8 @@ struct pixel_range {
 
 /// torchvision's `roi_pool`: each bin is the greatest of its pixels, or 0 if it has none.
 inline void roi_pool(images maps, sl::span<const box> boxes, size bins, sl::span<float> out) {
-  const auto greatest = [=] SLUICE_FN(int b, int channel, int i, int j) {
+  const binned result(out, boxes.size(), maps.channels, bins);
+  const auto fill_bin = [=] SLUICE_FN(int channel, int b, int i, int j) {
     const box region = boxes[b];
     const pixel_range rows(region.top, region.bottom, i, bins.height, maps.each.height);
     const pixel_range cols(region.left, region.right, j, bins.width, maps.each.width);
@@ -155,9 +175,9 @@ inline void roi_pool(images maps, sl::span<const box> boxes, size bins, sl::span
         best = std::fmax(best, plane[(y * maps.each.width) + x]);
       }
     }
-    return best;
+    result(b, channel, i, j) = best;
   };
-  sl::views::indices(boxes.size(), maps.channels, bins.height, bins.width) | sl::transform(greatest) | sl::into(out);
+  sl::for_each(sl::views::indices(maps.channels, boxes.size(), bins.height, bins.width), fill_bin);
 }
 
 /// A position in a volume, or its lengths.
