@@ -1,6 +1,10 @@
 sluice_add_program(benchmarks cuda
-  examples.cu harness.cpp latency.cu limit.cu past_thrust.cu scaling.cu scans.cu streaming.cu two_dimensions.cu
-  vocabulary.cu)
+  by_index.cu examples.cu harness.cpp latency.cu limit.cu past_thrust.cu scaling.cu scans.cu streaming.cu
+  two_dimensions.cu vocabulary.cu)
 
 target_sources(benchmarks PRIVATE cublas.cpp matmul.cu nearest_neighbour.cu)
 target_link_libraries(benchmarks PRIVATE CUDA::cublas CUDA::cublasLt)
+
+add_library(vision_library MODULE)
+sluice_add_sources(vision_library cuda vision_library.cu)
+set_target_properties(vision_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
