@@ -25,10 +25,11 @@ function(add_test_program target build)
   sluice_add_sources(${compiled} ${build} ${ARGN})
   target_link_libraries(${compiled} PRIVATE test_runner)
   target_compile_definitions(${target} PRIVATE SLUICE_SKIP_CODE=${SLUICE_SKIP_CODE})
-  # Host code in the tests is slow to optimise and quick to run. g++ takes a file that is included for a header.
+  # Host code in the tests is slow to optimise, but at a GPU's sizes the references take minutes without.
+  # g++ takes a file that is included for a header.
   set(host_flags $<IF:$<STREQUAL:${build},host>,-Og,-O0> -Wno-subobject-linkage)
   target_compile_options(${compiled} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0,-Wno-subobject-linkage>")
+    "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1,-Wno-subobject-linkage>")
 endfunction()
 
 # add_test_run(<build> <name> <program> <Boost.Test's filter>)

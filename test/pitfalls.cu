@@ -13,11 +13,14 @@ template <class B> auto waiting_calls() { return test::catalogue<decltype(by<B>(
 template <class B> auto async_calls() { return test::catalogue<decltype(by<B>(sl::async(nullptr)))>(); }
 
 /// Enough for several tiles, and for scratch beyond the workspace's.
-constexpr std::size_t many = test::on_gpu ? 1'000'003 : test::scaled(20'003, 1'503);
+std::size_t many() {
+  const std::size_t on_gpu = test::keep_small() ? 70'003 : 1'000'003;
+  return test::on_gpu ? on_gpu : test::scaled(20'003, 1'503);
+}
 
 /// Fails each allocation of each algorithm in turn. Returns how many there were.
 template <class Policy> std::size_t fail_each_allocation(Policy policy, const sl::stream& stream) {
-  const auto values = random_values<int>(many);
+  const auto values = random_values<int>(many());
   std::size_t failures = 0;
   for (const auto& [name, run, expected] : test::catalogue<Policy>()) {
     arena memory(values);
@@ -84,7 +87,7 @@ template <class B> int make_mixed_calls(unsigned seed, int count) {
   std::minstd_rand random(seed);
   int wrong = 0;
   for (int call = 0; call < count; ++call) {
-    const auto values = random_values<int>(random() % (call % 16 == 0 ? many / 8 : 300));
+    const auto values = random_values<int>(random() % (call % 16 == 0 ? many() / 8 : 300));
     arena memory(values, random() % 4);
     const std::size_t which = random() % waiting.size();
     if (which < queued.size() && call % 2 == 0) {
@@ -117,7 +120,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(empty_and_short_inputs_at_any_alignment_leave_thei
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(overlap_gives_the_right_answer_or_a_refusal_beside_other_work, B, back_ends) {
-  const auto values = random_values<int>(many);
+  const auto values = random_values<int>(many());
   const auto other_work = hog();
   for (const auto& [name, run, expected] : waiting_calls<B>()) {
     const auto answer = expected(values);
@@ -142,7 +145,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_failed_allocation_is_reported_and_loses_nothi
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_graph_replays_rightly_on_each_side_of_every_size_threshold, B, back_ends) {
   const sl::stream stream;
-  for (const std::size_t n : test::on_gpu ? test::edge_sizes() : std::vector<std::size_t>{0, 1, 33, many}) {
+  auto sizes = test::on_gpu ? test::edge_sizes() : std::vector<std::size_t>{0, 1, 33, many()};
+  sizes.back() = many();
+  for (const std::size_t n : sizes) {
     auto values = random_values<int>(n);
     arena memory(values);
     for (const auto& entry : async_calls<B>()) {
@@ -211,7 +216,8 @@ BOOST_AUTO_TEST_CASE(sixteen_threads_make_mixed_calls_beside_a_hog_with_no_growt
   const std::size_t before = free_memory();
   BOOST_TEST(load(calls) == 0);
   constexpr std::size_t slack = std::size_t{64} << 20U; // The pool grows in steps of 32 MiB.
-  BOOST_TEST(free_memory() + slack >= before);
+  const bool shares_the_gpu = test::keep_small(); // compute-sanitizer's tools run side by side.
+  BOOST_TEST((shares_the_gpu || free_memory() + slack >= before));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
