@@ -216,7 +216,7 @@ BOOST_AUTO_TEST_CASE(sixteen_threads_make_mixed_calls_beside_a_hog_with_no_growt
   const std::size_t before = free_memory();
   BOOST_TEST(load(calls) == 0);
   constexpr std::size_t slack = std::size_t{64} << 20U; // The pool grows in steps of 32 MiB.
-  const bool shares_the_gpu = test::keep_small(); // compute-sanitizer's tools run side by side.
+  const bool shares_the_gpu = test::keep_small();       // compute-sanitizer's tools run side by side.
   BOOST_TEST((shares_the_gpu || free_memory() + slack >= before));
 }
 
