@@ -26,10 +26,11 @@ function(add_test_program target build)
   target_link_libraries(${compiled} PRIVATE test_runner)
   target_compile_definitions(${target} PRIVATE SLUICE_SKIP_CODE=${SLUICE_SKIP_CODE})
   # Host code in the tests is slow to optimise, but at a GPU's sizes the references take minutes without.
-  # g++ takes a file that is included for a header.
+  # g++ takes a file that is included for a header, and at -O1 an empty member of CUB's scan for unset.
   set(host_flags $<IF:$<STREQUAL:${build},host>,-Og,-O0> -Wno-subobject-linkage)
+  set(cuda_flags -Xcompiler=-O1,-Wno-subobject-linkage,-Wno-maybe-uninitialized)
   target_compile_options(${compiled} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O1,-Wno-subobject-linkage>")
+    "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 endfunction()
 
 # add_test_run(<build> <name> <program> <Boost.Test's filter>)
