@@ -53,14 +53,15 @@ __global__ void spin(long long cycles) {
 }
 #endif
 
-/// While it lives, other work takes up most of every multiprocessor.
+/// While it lives, other work takes up most of every multiprocessor. Not under compute-sanitizer, which takes kernels
+/// one at a time, so that the hog would only starve the test.
 std::jthread hog() {
   return std::jthread([]([[maybe_unused]] const std::stop_token& stop) {
 #if SLUICE_COMPILES_FOR_GPU
     const sl::stream stream;
     int multiprocessors = 0;
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-    while (!stop.stop_requested()) {
+    while (!stop.stop_requested() && !test::keep_small()) {
       spin<<<2 * multiprocessors, 768, 0, stream.get()>>>(500'000);
       stream.wait();
     }
@@ -130,7 +131,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(overlap_gives_the_right_answer_or_a_refusal_beside
       try {
         run(B::policy, memory.x(), memory.out());
         BOOST_TEST(memory.holds(answer));
-      } catch (const sl::shape_error&) {
+      } catch (const sl::shape_error& refusal) {
+        BOOST_TEST(std::string_view(refusal.what()).find("overlaps") != std::string_view::npos, refusal.what());
         BOOST_TEST(memory.holds({}));
       }
     }
@@ -145,7 +147,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_failed_allocation_is_reported_and_loses_nothi
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_graph_replays_rightly_on_each_side_of_every_size_threshold, B, back_ends) {
   const sl::stream stream;
-  auto sizes = test::on_gpu ? test::edge_sizes() : std::vector<std::size_t>{0, 1, 33, many()};
+  auto sizes = test::on_gpu && !test::keep_small() ? test::edge_sizes() : std::vector<std::size_t>{0, 1, 33, many()};
   sizes.back() = many();
   for (const std::size_t n : sizes) {
     auto values = random_values<int>(n);
@@ -200,7 +202,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_delayed_stream_holds_up_nothing_and_keeps_its_te
 BOOST_AUTO_TEST_CASE(sixteen_threads_make_mixed_calls_beside_a_hog_with_no_growth_in_memory) {
   using B = std::tuple_element_t<0, back_ends>;
   constexpr int threads = 16;
-  const int calls = test::on_gpu && !test::keep_small() ? 100'000 : static_cast<int>(test::scaled(1600, 160));
+  const int at_full_size = test::on_gpu ? 100'000 : 1600;
+  const int calls = test::keep_small() ? 160 : at_full_size;
   const auto load = [&](int count) {
     std::atomic<int> wrong = 0;
     const auto other_work = hog();

@@ -31,7 +31,11 @@ public:
 
   char* allocate(std::ptrdiff_t bytes) {
     live_.reserve(live_.size() + 1);
-    return static_cast<char*>(live_.emplace_back(running_.allocate(static_cast<std::size_t>(bytes) + 1)).data);
+    const allocation& memory = live_.emplace_back(running_.allocate(static_cast<std::size_t>(bytes) + 1));
+    if (zeroes_padding()) { // It may hold any type.
+      running_.set_bytes(memory.data, 0, memory.bytes);
+    }
+    return static_cast<char*>(memory.data);
   }
 
   void deallocate(const char* data, std::size_t /*bytes*/) {
