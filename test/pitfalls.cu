@@ -53,8 +53,8 @@ __global__ void spin(long long cycles) {
 }
 #endif
 
-/// While it lives, other work takes up most of every multiprocessor. Not under compute-sanitizer, which takes kernels
-/// one at a time, so that the hog would only starve the test.
+/// While it lives, other work takes up most of every multiprocessor. Not under compute-sanitizer, where that can
+/// stall a test for minutes.
 std::jthread hog() {
   return std::jthread([]([[maybe_unused]] const std::stop_token& stop) {
 #if SLUICE_COMPILES_FOR_GPU
