@@ -24,13 +24,10 @@ bool portable_kernels_only() {
 namespace hopper {
 namespace {
 
-/// Found through the runtime, so that nothing links the driver's library.
 auto* find_encoder(const char* who) {
-  void* function = nullptr;
-  check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault), who,
-        "find the driver's tensor maps");
+  auto* function = driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled", 12000);
   check(function == nullptr ? cudaErrorInsufficientDriver : cudaSuccess, who, "find the driver's tensor maps");
-  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
+  return function;
 }
 
 CUtensorMapDataType data_type(const stacked_matrices& matrices) {

@@ -18,6 +18,11 @@
 #undef SLUICE_HOST
 #endif
 
+// Where CUDA's headers are on the path, CCCL 3.2 names this in a function that nothing calls, and -O0 keeps that.
+#if defined(SLUICE_HOST) && !defined(__CUDACC__) && __has_include(<cuda_runtime_api.h>)
+__asm__(".weak cudaGetErrorString"); // NOLINT(portability-no-assembler)
+#endif
+
 // Each build has its own inline namespace, so that the two can share a program.
 #ifdef SLUICE_HOST
 #define SLUICE_NAMESPACE sluice::inline host_build
@@ -52,10 +57,11 @@
 #define SLUICE_PASTE_ARCHS(a, b, c, d, e, f, g, h, i, j, k, l, ...) sm_##a##b##c##d##e##f##g##h##i##j##k##l
 #define SLUICE_NAME_ARCHS(...) SLUICE_PASTE_ARCHS(__VA_ARGS__, , , , , , , , , , , , )
 #ifdef __CUDA_ARCH_LIST__
-#define SLUICE_LAUNCH_NAMESPACE SLUICE_NAMESPACE::detail::inline SLUICE_NAME_ARCHS(__CUDA_ARCH_LIST__)
+#define SLUICE_ARCHS SLUICE_NAME_ARCHS(__CUDA_ARCH_LIST__)
 #else
-#define SLUICE_LAUNCH_NAMESPACE SLUICE_NAMESPACE::detail::inline no_gpu_code
+#define SLUICE_ARCHS no_gpu_code
 #endif
+#define SLUICE_LAUNCH_NAMESPACE SLUICE_NAMESPACE::detail::inline SLUICE_ARCHS
 
 // Each shared library links a CUDA runtime of its own, which knows only that library's kernels. So a function that
 // launches its caller's kernel must not be taken from another library.

@@ -14,7 +14,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <tile_choice Choice, class A, class B, class Algebra, class Consumer>
 void run_best_kernel(const call& running, const product<A, B>& p, const Algebra& algebra, const Consumer& consumer) {
 #if SLUICE_COMPILES_FOR_GPU
-  constexpr bool built_in = std::same_as<A, B> && built_in_element<A> && ordinary<Algebra>;
+  constexpr bool built_in = built_in_product<A, B, Algebra>;
   if constexpr (built_in) {
     if (hopper::try_product<Choice>(running, p, algebra, consumer)) {
       return;

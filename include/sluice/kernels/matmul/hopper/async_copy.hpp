@@ -76,7 +76,7 @@ template <int Blocks> SLUICE_DEVICE void load_box(void* to, const tensor_map& ma
   }
 }
 
-/// Lets the copy engine see what this thread has written to shared memory.
+/// Orders this thread's reads and writes of shared memory before what the copy engine does next.
 SLUICE_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 SLUICE_DEVICE void store_box(const tensor_map& map, box_corner to, const void* from) {

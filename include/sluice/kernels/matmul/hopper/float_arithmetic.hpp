@@ -61,7 +61,7 @@ private:
       for (int first = 0; first < depth; first += 8) {
         add_eight(total, stage, first_row(warp), first);
       }
-      stages.release();
+      stages.release_after_loads();
     }
     SLUICE_UNROLL
     for (int i = 0; i < own_rows * own_cols; ++i) {

@@ -3,7 +3,7 @@
 
 #include <sluice/kernels/matmul/hopper/pipeline.hpp>
 
-namespace SLUICE_NAMESPACE::detail::hopper {
+namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS {
 
 template <class Arithmetic> tiling tiling_of(const call& running) {
   return {Arithmetic::rows * Arithmetic::cluster, Arithmetic::cols, Arithmetic::depth,
@@ -53,4 +53,4 @@ void launch_pipeline(const call& running, const product<T>& p, const Arithmetic&
                   arguments);
 }
 
-} // namespace SLUICE_NAMESPACE::detail::hopper
+} // namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS

@@ -6,7 +6,7 @@
 #include <sluice/kernels/matmul/hopper/warp_arithmetic.hpp>
 #include <sluice/kernels/matmul/repack.hpp>
 
-namespace SLUICE_NAMESPACE::detail::hopper {
+namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS {
 
 /// The tiles to choose from. The first holds as many sums as the registers do, which makes the most of each byte
 /// loaded. The others occupy more multiprocessors on a small product, or waste less on a thin one.
@@ -115,4 +115,4 @@ bool try_product(const call& running, const product<T>& p, [[maybe_unused]] cons
   return true;
 }
 
-} // namespace SLUICE_NAMESPACE::detail::hopper
+} // namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS

@@ -11,7 +11,7 @@
 #include <sluice/kernels/matmul/hopper/split_arithmetic.hpp>
 #include <sluice/kernels/matmul/hopper/staged_store.hpp>
 
-namespace SLUICE_NAMESPACE::detail::hopper {
+namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS {
 
 /// Registers are dealt out to groups of four warps, so the one producer thread comes with a whole group.
 inline constexpr int producer_warps = 4;
@@ -187,4 +187,4 @@ __global__ void __launch_bounds__(warp_size, 1)
     run_pipeline([[maybe_unused]] const __grid_constant__ tensor_maps maps, [[maybe_unused]] Pipeline kernel) {}
 #endif
 
-} // namespace SLUICE_NAMESPACE::detail::hopper
+} // namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS

@@ -69,6 +69,13 @@ public:
     return data;
   }
 
+  /// For a stage that this warp has read with its own loads, which the copy engine must not overtake.
+  SLUICE_DEVICE void release_after_loads() {
+    publish_to_copy_engine();
+    release();
+  }
+
+  /// For one that only wgmma has read, which is ordered with the copy engine as it is.
   SLUICE_DEVICE void release() {
     simt::warp_barrier();
     if (lane_index() < Geometry::cluster) {

@@ -23,7 +23,7 @@ template <class T, int Cols> struct warp_arithmetic : tensor_geometry<T, Cols, 1
       if (16 * job.warp < job.rows) {
         add_step(sums, stage, job);
       }
-      stages.release();
+      stages.release_after_loads();
     }
   }
 
