@@ -86,7 +86,8 @@ void run(const std::vector<std::string>& arguments) {
 } // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided); // The CPU build and CUDA both start threads.
   try {
     run({argv + 1, argv + argc});
   } catch (const std::exception& failure) {

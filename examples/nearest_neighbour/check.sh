@@ -61,7 +61,13 @@ small_files() {
   expect 0 "${answer[@]}" -- --data "$work"
   gzip "$work"/t10k*
   expect 0 "${answer[@]}" -- --data "$work" --queries 99
-  expect 0 "correct: 1 of 1" "first mistakes: none" -- --data "$work" --queries 1
+  expect 0 "correct: 1 of 1" "first mistakes: none" -- --data="$work" --queries=1
+  mv "$work/train-images-idx3-ubyte" "$work/train-images.idx3-ubyte"
+  mv "$work/t10k-labels-idx1-ubyte.gz" "$work/t10k-labels.idx1-ubyte.gz"
+  mkdir "$work/train-images-idx3-ubyte"
+  expect 0 "${answer[@]}" -- --data "$work"
+  mv "$work/train-images.idx3-ubyte" "$work/train-images-idx3-ubyte/"
+  expect 0 "${answer[@]}" -- --data "$work"
 }
 
 bad_input() {
@@ -85,6 +91,7 @@ bad_input() {
   expect 1 "$images.gz: truncated" -- --data "$work"
   bytes 1 2 3 4 5 6 >>"$work/$images.gz"
   expect 1 "$images.gz: its gzip data is damaged" -- --data "$work"
+  rm "$work/$images.gz"
   mkdir "$work/$images"
   expect 1 "$images: cannot read it" -- --data "$work"
 
@@ -98,6 +105,7 @@ bad_input() {
     expect 1 "whole number from 1 up, not '$count'" -- --queries $count
   done
   expect 1 "--data needs a value" -- --data
+  expect 1 "--data needs a value" -- --data=
   expect 1 "unknown argument '--fast'" "usage:" -- --fast
   expect 1 "not both" -- --generated --data "$work"
 }

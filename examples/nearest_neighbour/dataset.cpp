@@ -3,6 +3,7 @@
 #include "idx.hpp"
 
 #include <array>
+#include <optional>
 #include <random>
 
 namespace fashion {
@@ -21,14 +22,27 @@ struct named_array : idx::array {
   }
 };
 
-named_array read_array(const path& plain, std::size_t rank) {
-  const path gzipped = path(plain).concat(".gz");
+/// Unpacking tools turn the dash before "idx" into a dot, and some make a folder of the file's own name around it.
+path find_file(const path& usual) {
+  std::string dotted = usual.filename().string();
+  dotted.at(dotted.find("-idx")) = '.';
   std::error_code unreadable;
-  const bool is_plain = exists(plain, unreadable);
-  if (!is_plain && !exists(gzipped, unreadable)) {
-    throw idx::error(plain, unreadable ? unreadable.message() : "no such file, with or without .gz");
+  std::optional<path> folder;
+  for (const path& file : {usual, path(usual).concat(".gz"), usual.parent_path() / dotted,
+                           usual.parent_path() / (dotted + ".gz"), usual / usual.filename(), usual / dotted}) {
+    if (is_directory(file, unreadable)) {
+      folder = file;
+    } else if (exists(file, unreadable)) {
+      return file;
+    }
   }
-  const path& file = is_plain ? plain : gzipped;
+  static_cast<void>(exists(usual, unreadable));
+  return folder ? *folder
+                : throw idx::error(usual, unreadable ? unreadable.message() : "no such file, with or without .gz");
+}
+
+named_array read_array(const path& usual, std::size_t rank) {
+  const path file = find_file(usual);
   named_array result{idx::read(file), file};
   if (result.dimensions.size() != rank) {
     throw idx::error(file, "its number of dimensions is " + std::to_string(result.dimensions.size()) + ", where " +

@@ -92,7 +92,8 @@ int run(const options& chosen, place me) {
 } // namespace fashion
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided); // The CPU build and CUDA both start threads.
   fashion::place me;
   MPI_Comm_rank(MPI_COMM_WORLD, &me.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &me.ranks);

@@ -43,20 +43,24 @@ inline std::size_t positive_count(const std::string& text) {
 inline options parse(const std::vector<std::string>& arguments) {
   options chosen;
   for (auto next = arguments.begin(); next != arguments.end();) {
-    const std::string& name = *next++;
+    const std::string& argument = *next++;
+    const std::size_t equals = argument.starts_with("--") ? argument.find('=') : std::string::npos;
+    const std::string name = argument.substr(0, equals);
     const auto value = [&] {
-      return next != arguments.end() ? *next++ : throw std::invalid_argument(name + " needs a value\n" + usage);
+      std::string given = equals != std::string::npos ? argument.substr(equals + 1) : "";
+      given = equals == std::string::npos && next != arguments.end() ? *next++ : given;
+      return !given.empty() ? given : throw std::invalid_argument(name + " needs a value\n" + usage);
     };
     if (name == "--queries") {
       chosen.queries = positive_count(value());
     } else if (name == "--data") {
       chosen.folder = value();
-    } else if (name == "--generated") {
+    } else if (argument == "--generated") {
       chosen.generated = true;
-    } else if (name == "--help" || name == "-h") {
+    } else if (argument == "--help" || argument == "-h") {
       chosen.help = true;
     } else {
-      throw std::invalid_argument("unknown argument '" + name + "'\n" + usage);
+      throw std::invalid_argument("unknown argument '" + argument + "'\n" + usage);
     }
   }
   if (chosen.generated && chosen.folder) {
