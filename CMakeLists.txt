@@ -37,6 +37,7 @@ endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 include(cmake/cccl.cmake)
+include(cmake/sluice-cccl-fixes.cmake)
 include(cmake/programs.cmake)
 add_subdirectory(src)
 include(cmake/mpi.cmake)

@@ -2,6 +2,9 @@
 #include "example.hpp"
 #include "layers.hpp"
 
+#include <array>
+#include <numbers>
+
 namespace layers {
 namespace {
 
@@ -85,6 +88,11 @@ void try_softmax(batch& b) {
   };
   check_close(b.y, [&](std::size_t i) { return shares[i]; }, "softmax");
   check_close(b.dx, jacobian_times_dy, "softmax, backward");
+
+  sl::device_vector<float> masked{-INFINITY, -INFINITY, 0, 1};
+  softmax(output_rows(masked.data(), 1, 4), output_rows(masked.data(), 1, 4));
+  const std::array<double, 4> unmasked{0, 0, 1 / (1 + std::numbers::e), std::numbers::e / (1 + std::numbers::e)};
+  check_close(masked, [&](std::size_t i) { return unmasked.at(i); }, "softmax, masked");
 }
 
 } // namespace

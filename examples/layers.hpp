@@ -5,6 +5,7 @@
 #include <sluice/algorithms/reduce_then.hpp>
 #include <sluice/algorithms/transform.hpp>
 
+#include <cfloat>
 #include <cmath>
 
 namespace layers {
@@ -76,9 +77,11 @@ struct exponentials {
   }
 };
 
-/// Of each row of finite values. The row stays on the chip between its reduction and its division.
+/// Of each row. Values may be minus infinity, as masked ones are, though not all of a row's.
+/// The row stays on the chip between its reduction and its division.
 inline void softmax(input_rows x, output_rows y) {
-  const auto alone = [] SLUICE_FN(float v) { return exponentials{v, 1}; };
+  // Two peaks of minus infinity would have no difference. At the lowest float, a masked value adds nothing either.
+  const auto alone = [] SLUICE_FN(float v) { return exponentials{v < -FLT_MAX ? -FLT_MAX : v, 1}; };
   const auto share = [] SLUICE_FN(float v, exponentials row) { return std::exp(v - row.peak) / row.sum; };
   sl::per_row(sl::reduce_then(sl::transform(alone) | sl::reduce(std::plus<>{}), share))(x, y);
 }

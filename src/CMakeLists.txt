@@ -1,6 +1,6 @@
 # Linking one of these libraries sets every flag that a user needs.
 function(sluice_add_library target name)
-  add_library(${target} STATIC call.cpp print.cpp region.cpp ${ARGN})
+  add_library(${target} STATIC call.cpp print.cpp region.cpp watched_values.cpp ${ARGN})
   add_library(sluice::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -22,9 +22,11 @@ target_link_libraries(sluice_host PUBLIC OpenMP::OpenMP_CXX)
 
 if(SLUICE_CUDA)
   sluice_add_library(sluice sluice
-    cuda/check.cpp cuda/checked.cpp cuda/device_pool.cpp cuda/lanes.cpp cuda/persistence.cpp cuda/runtime.cpp cuda/streams.cpp)
+    cuda/check.cpp cuda/checked.cpp cuda/device_pool.cpp cuda/dropped.cpp cuda/lanes.cpp cuda/markers.cpp
+     cuda/runtime.cpp cuda/streams.cpp)
   target_compile_definitions(sluice PUBLIC SLUICE_CUDA)
   target_link_libraries(sluice PUBLIC CUDA::cudart_static)
+  sluice_avoid_cccl_races(sluice PUBLIC "${SLUICE_CCCL_DIR}")
 endif()
 
 add_subdirectory(matmul)

@@ -1,6 +1,7 @@
 // The part of the runtime that both builds share.
 #include <sluice/core/call.hpp>
 #include <sluice/core/checked.hpp>
+#include <sluice/core/run_as_call.hpp>
 
 #include <cinttypes>
 #include <cstdio>
@@ -62,6 +63,14 @@ void fault::throw_if_any() {
     text.replace(text.find("{}"), 2, std::to_string(number));
   }
   throw shape_error(message(std::exchange(who, nullptr), text));
+}
+
+void refuse_host_memory(const call& running, const regions& given) {
+  for (const region& each : given.all) {
+    if (each.rows > 0 && each.row_bytes > 0 && !each.is_guessed) {
+      running.require_device_memory(each.start);
+    }
+  }
 }
 
 void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_handle stream, const char* who) {

@@ -1,4 +1,7 @@
-#include <sluice/memory/region.hpp>
+#include <sluice/core/error.hpp>
+#include <sluice/core/region.hpp>
+
+#include <algorithm>
 
 namespace SLUICE_NAMESPACE::detail {
 namespace {
@@ -30,6 +33,37 @@ bool coincide(const region& read, const region& written) {
       (read.rows == 1 && written.rows == 1) || (read.row_bytes == written.row_bytes && read.pitch == written.pitch);
   return read.in_order && written.in_order && read.start == written.start &&
          read.element_bytes == written.element_bytes && same_rows;
+}
+
+void regions::refuse_clashes_with_tee(const char* who, bool reads_once) const {
+  for (const region& written : all) {
+    const auto clashes = [&](const region& other) {
+      return &other != &written && may_overlap(other, written) && !(reads_once && coincide(other, written));
+    };
+    if (written.teed && std::ranges::any_of(all, clashes)) {
+      bad_shape(who, "a tee's destination overlaps other memory that this call uses");
+    }
+  }
+}
+
+bool regions::meet_only_their_own(const regions& other) const {
+  for (std::size_t own = 0; own < all.size(); ++own) {
+    for (std::size_t theirs = 0; theirs < other.all.size(); ++theirs) {
+      if ((own != theirs || all.size() != other.all.size()) && may_overlap(all[own], other.all[theirs])) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+bool regions::writes_own_indices(bool counts_guesses) const {
+  return std::ranges::any_of(all, [&](const region& indices) {
+    const auto overwrites = [&](const region& other) {
+      return !other.read_only && (counts_guesses || !other.is_guessed) && may_overlap(other, indices);
+    };
+    return indices.read_only && std::ranges::any_of(all, overwrites);
+  });
 }
 
 } // namespace SLUICE_NAMESPACE::detail

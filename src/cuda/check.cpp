@@ -10,7 +10,7 @@ std::string version_text(int version) { return to_text(version / 1000) + "." + t
 /// CUDA gives one code for a driver that is too old and for none at all.
 std::string cure_for_driver() {
   int supported = 0;
-  cudaDriverGetVersion(&supported);
+  succeeded(cudaDriverGetVersion(&supported));
   if (supported == 0) {
     return "There is no NVIDIA driver. Install one, or link sluice::host to run on the CPU";
   }
@@ -22,9 +22,11 @@ std::string cure_for_architecture() {
   int device = 0;
   int major = 0;
   int minor = 0;
-  cudaGetDevice(&device);
-  cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
-  cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
+  if (!succeeded(cudaGetDevice(&device)) ||
+      !succeeded(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device)) ||
+      !succeeded(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device))) {
+    return "This program has no code that this GPU can run. Name the GPU in CMAKE_CUDA_ARCHITECTURES";
+  }
   const std::string number = to_text((major * 10) + minor);
   return "This program has no code that this GPU, an sm_" + number +
          ", can run. Build it with CMAKE_CUDA_ARCHITECTURES=" + number + ", or nvcc -arch=sm_" + number;

@@ -16,4 +16,19 @@ SLUICE_OWN_RUNTIME inline void check(cudaError_t status, const char* who, const 
   }
 }
 
+/// For where nothing may be thrown. A failure is cleared, so that the user's next check does not see it.
+SLUICE_OWN_RUNTIME inline bool succeeded(cudaError_t status) noexcept {
+  if (status != cudaSuccess) {
+    cudaGetLastError();
+  }
+  return status == cudaSuccess;
+}
+
+/// One of the driver's functions, or null. It is found through the runtime, so that nothing links the driver's library.
+template <class Function> SLUICE_OWN_RUNTIME Function* driver_function(const char* name, unsigned version) noexcept {
+  void* function = nullptr;
+  const bool found = succeeded(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault));
+  return found ? reinterpret_cast<Function*>(function) : nullptr;
+}
+
 } // namespace SLUICE_NAMESPACE::detail

@@ -8,18 +8,17 @@
 namespace SLUICE_NAMESPACE::detail {
 
 on_device::on_device(int device) noexcept : device_(device), callers_(device) {
-  cudaThreadExchangeStreamCaptureMode(&mode_);
-  cudaGetDevice(&callers_);
-  if (callers_ != device_) {
-    cudaSetDevice(device_);
-  }
+  relaxed_ = succeeded(cudaThreadExchangeStreamCaptureMode(&mode_));
+  switched_ = succeeded(cudaGetDevice(&callers_)) && callers_ != device_ && succeeded(cudaSetDevice(device_));
 }
 
 on_device::~on_device() {
-  if (callers_ != device_) {
-    cudaSetDevice(callers_);
+  if (switched_) {
+    succeeded(cudaSetDevice(callers_));
   }
-  cudaThreadExchangeStreamCaptureMode(&mode_);
+  if (relaxed_) {
+    succeeded(cudaThreadExchangeStreamCaptureMode(&mode_));
+  }
 }
 
 device_pool& device_pool::of(int device, const char* who) {
@@ -38,6 +37,9 @@ device_pool::device_pool(int device, const char* who) {
   check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), who, action);
 
   check(cudaDeviceGetAttribute(&pageable_, cudaDevAttrPageableMemoryAccess, device), who, action);
+
+  std::size_t free_bytes = 0;
+  check(cudaMemGetInfo(&free_bytes, &total_bytes_), who, action);
 
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
@@ -75,8 +77,10 @@ void* device_pool::allocate_now(std::size_t bytes, const char* who) const {
 }
 
 void device_pool::trim() const {
-  cudaStreamSynchronize(idle_stream_); // A free counts only once the host has seen it happen.
-  cudaMemPoolTrimTo(pool_, 0);
+  // A free counts only once the host has seen it happen.
+  if (succeeded(cudaStreamSynchronize(idle_stream_))) {
+    succeeded(cudaMemPoolTrimTo(pool_, 0));
+  }
 }
 
 template <class T> T device_pool::take_from(shelf<T>& from) {
@@ -101,7 +105,7 @@ workspace* device_pool::lend_workspace(const char* who) {
   status = status == cudaSuccess ? cudaStreamSynchronize(idle_stream_) : status;
   status = status == cudaSuccess ? cudaHostAlloc(&on_host, host_bytes, cudaHostAllocMapped) : status;
   if (status != cudaSuccess) {
-    cudaFreeAsync(on_gpu, idle_stream_);
+    succeeded(cudaFreeAsync(on_gpu, idle_stream_));
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       throw out_of_memory(message(who, "cannot pin ", host_bytes, " bytes of host memory"), host_bytes);

@@ -22,6 +22,8 @@ public:
 private:
   int device_;
   int callers_;
+  bool relaxed_ = false;
+  bool switched_ = false;
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
@@ -32,6 +34,8 @@ public:
   static device_pool& of(int device, const char* who);
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+
+  [[nodiscard]] std::size_t total_bytes() const { return total_bytes_; }
 
   /// Whether kernels can use ordinary host memory, as on Grace Hopper.
   [[nodiscard]] bool reads_pageable_memory() const { return pageable_ != 0; }
@@ -72,6 +76,7 @@ private:
   cudaStream_t freeing_stream_ = nullptr;
   int multiprocessors_ = 0;
   int pageable_ = 0;
+  std::size_t total_bytes_ = 0;
 
   std::mutex mutex_;
   shelf<workspace*> workspaces_;

@@ -3,6 +3,7 @@
 #include "check.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -17,14 +18,41 @@ bool is_idle(const lane& each) {
          each.space->noted->who == nullptr;
 }
 
-} // namespace
+/// Where a stream's capture has got to.
+struct capture_point {
+  unsigned long long capture = 0;
+  cudaGraph_t graph = nullptr;
+  std::vector<cudaGraphNode_t> ends; ///< What its next node will depend on.
 
-marker::marker(int device_number, const lane* in, const char* who)
-    : device(device_number), stream_id(in->stream_id), captured(in->captured), pool_(device_pool::of(device, who)) {
-  event = pool_.lend_event(who);
+  capture_point(cudaStream_t stream, const char* who) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    const cudaGraphNode_t* nodes = nullptr;
+    const cudaGraphEdgeData* edges = nullptr;
+    std::size_t count = 0;
+    check(cudaStreamGetCaptureInfo(stream, &status, &capture, &graph, &nodes, &edges, &count), who,
+          "follow the capture");
+    ends.assign(nodes, nodes + count);
+  }
+};
+
+/// Some nodes, and the nearest of those that they come after. To miss one costs only a lane.
+std::vector<cudaGraphNode_t> nearest_ancestors(std::vector<cudaGraphNode_t> found, const char* who) {
+  constexpr std::size_t most = 64;
+  for (std::size_t next = 0; next < found.size() && found.size() < most; ++next) {
+    std::array<cudaGraphNode_t, 16> parents{};
+    std::array<cudaGraphEdgeData, 16> edges{};
+    std::size_t count = parents.size();
+    check(cudaGraphNodeGetDependencies(found[next], parents.data(), edges.data(), &count), who, "follow the capture");
+    for (std::size_t i = 0; i < std::min(count, parents.size()); ++i) {
+      if (edges.at(i).type == cudaGraphDependencyTypeDefault) { // With any other, the two may overlap.
+        found.push_back(parents.at(i));
+      }
+    }
+  }
+  return found;
 }
 
-marker::~marker() { pool_.take_back(event); }
+} // namespace
 
 lanes& lanes::of(int device, const char* who) {
   static auto* const mutex = new std::mutex;
@@ -37,79 +65,99 @@ lanes& lanes::of(int device, const char* who) {
   return *found;
 }
 
-lane& lanes::enter(cudaStream_t stream, cudaGraph_t graph, unsigned long long capture_id, const char* who) {
-  const bool captured = graph != nullptr;
-  unsigned long long stream_id = reinterpret_cast<std::uintptr_t>(stream); // Within one capture, that tells them apart.
-  if (!captured) {                                                         // Asking would end a capture.
-    check(cudaStreamGetId(stream, &stream_id), who, "use the stream");
-  }
+lane& lanes::add_lane(stream_id id, const char* who) {
+  workspace* space = pool_.lend_workspace(who);
+  lane& added = lanes_.emplace_back();
+  added.id = id;
+  added.space = space;
+  return added;
+}
 
-  const std::scoped_lock lock(mutex_);
-  auto found = std::ranges::find_if(lanes_, [&](const lane& each) {
-    return each.stream_id == stream_id && each.captured == captured && (!captured || each.capture_id == capture_id);
-  });
-  if (found == lanes_.end() && !captured && lanes_.size() >= usual_lanes) {
-    found = std::ranges::find_if(lanes_, is_idle);
-    if (found != lanes_.end()) {
+lane& lanes::lane_of_stream(stream_id id, const char* who) {
+  auto found = std::ranges::find_if(lanes_, [&](const lane& each) { return each.id == id && !each.captured; });
+  if (found == lanes_.end() && lanes_.size() >= usual_lanes) {
+    if (found = std::ranges::find_if(lanes_, is_idle); found != lanes_.end()) {
+      found->id = id;
       found->latest = nullptr;
     }
   }
-  if (found == lanes_.end()) {
-    workspace* space = pool_.lend_workspace(who);
-    found = lanes_.emplace(lanes_.end());
-    found->space = space;
-    found->captured = captured;
-    if (captured) {
-      // CUDA calls this when the graph and all made from it are gone. It may not call CUDA, so a sweep does the rest.
-      const auto note_gone = [](void* gone) { static_cast<lane*>(gone)->graph_is_gone = true; };
-      cudaUserObject_t object = nullptr;
-      check(cudaUserObjectCreate(&object, &*found, note_gone, 1, cudaUserObjectNoDestructorSync), who,
-            "join the capture");
-      check(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove), who, "join the capture");
-      needs_sweep_ = true;
-    }
-  }
-  if (found->calls == 0) { // A running call reads these without the lock.
-    found->stream_id = stream_id;
-    found->capture_id = capture_id;
-  }
-  found->stream = stream;
-  found->caller = std::this_thread::get_id();
-  ++found->calls;
-  return *found;
+  return found != lanes_.end() ? *found : add_lane(id, who);
 }
 
-void lanes::mark(lane& in, std::shared_ptr<marker> end) {
-  if (!end) { // The last marker can move on if nothing else refers to it.
-    end = in.latest.use_count() == 1 ? in.latest : std::make_shared<marker>(device_, &in, "async");
+// A stream that is being captured has no id to ask for, and its handle may have been another branch's. What matters is
+// that the new call comes after the lane's last one, and the graph itself shows that.
+lane& lanes::lane_of_capture(cudaStream_t stream, const char* who) {
+  const capture_point now(stream, who);
+  const std::vector<cudaGraphNode_t> earlier = nearest_ancestors(now.ends, who);
+  const auto found = std::ranges::find_if(lanes_, [&](const lane& each) {
+    return each.captured && each.id == now.capture && each.calls == 0 &&
+           std::ranges::all_of(each.ends, [&](cudaGraphNode_t node) { return std::ranges::count(earlier, node) > 0; });
+  });
+  if (found != lanes_.end()) {
+    return *found;
   }
-  cudaEventRecord(end->event, in.stream);
-  in.latest = std::move(end);
+  lane& added = add_lane(now.capture, who);
+  added.captured = true;
+  has_graphs_ = true;
+  // CUDA calls this when the graph and all made from it are gone. It may not call CUDA, so a sweep does the rest.
+  const auto note_gone = [](void* gone) { static_cast<lane*>(gone)->graph_is_gone = true; };
+  cudaUserObject_t object = nullptr;
+  check(cudaUserObjectCreate(&object, &added, note_gone, 1, cudaUserObjectNoDestructorSync), who, "join the capture");
+  check(cudaGraphRetainUserObject(now.graph, object, 1, cudaGraphUserObjectMove), who, "join the capture");
+  return added;
 }
 
-void lanes::leave(lane& entered, std::shared_ptr<marker> end, const holdings& held) noexcept {
+lane& lanes::enter(cudaStream_t stream, bool captured, const char* who) {
+  const stream_id id = captured ? unknown_stream : id_of(stream, who);
+  const std::scoped_lock lock(mutex_);
+  lane& found = captured ? lane_of_capture(stream, who) : lane_of_stream(id, who);
+  ++found.calls;
+  return found;
+}
+
+void lanes::leave(lane& entered, cudaStream_t stream, std::shared_ptr<marker> end, const holdings& held) noexcept {
   std::unique_lock lock(mutex_);
-  cudaStream_t stream = entered.stream;
   --entered.calls;
   try {
     if (entered.captured) {
       entered.kept.insert(entered.kept.end(), held.begin(), held.end());
+      entered.ends = {nullptr}; // Nothing comes after that, should the next line throw.
+      entered.ends = capture_point(stream, "async").ends;
       return;
     }
-    mark(entered, std::move(end));
+    if (!end) { // The last marker can move on if nothing else refers to it.
+      end = entered.latest.use_count() == 1 ? entered.latest : std::make_shared<marker>(device_, entered.id, false);
+    }
+    dropped_.visit([&]() -> const auto& {
+      check(cudaEventRecord(end->event, stream), "async", "mark the end of the call");
+      return entered.latest = std::move(end);
+    });
     if (!held.empty()) {
-      retired_.push_back({{entered.latest}, {}, held});
-      needs_sweep_ = true;
+      dropped_.hold(held, entered.latest);
       lock.unlock();
       sweep(); // Or these would pile up in a program that never allocates and waits only through CUDA.
     }
-  } catch (...) { // With no marker, waiting is the only safe thing left.
-    cudaStreamSynchronize(stream);
+  } catch (...) { // With no marker, as on a stream of another context, waiting is the only safe thing left.
+    if (lock.owns_lock()) {
+      lock.unlock();
+    }
+    if (!is_busy_capturing(stream)) {
+      succeeded(cudaStreamSynchronize(stream));
+    }
   }
 }
 
-allocation lanes::allocate_for_graph(lane& captured, std::size_t bytes, bool lasting, const char* who) {
-  if (!lasting) {
+void lanes::leave(int device, cudaStream_t stream) noexcept {
+  try {
+    if (dropped_memory& dropped = of(device, "release").dropped_; dropped.awaits_a_home()) {
+      dropped.visit(stream, id_of(stream, "release"));
+    }
+  } catch (...) { // NOLINT(bugprone-empty-catch): the memory waits for a later call
+  }
+}
+
+allocation lanes::allocate_for_graph(lane& captured, std::size_t bytes, const stream_name* home, const char* who) {
+  if (home == nullptr) {
     const std::scoped_lock lock(mutex_);
     const auto fits = [&](const allocation& spare) { return spare.bytes >= bytes && spare.bytes / 2 <= bytes; };
     if (const auto spare = std::ranges::find_if(captured.spare, fits); spare != captured.spare.end()) {
@@ -118,9 +166,14 @@ allocation lanes::allocate_for_graph(lane& captured, std::size_t bytes, bool las
       return reused;
     }
   }
-  allocation memory{pool_.allocate_now(bytes, who), bytes, device_, pool_.idle_stream(), {}, true, nullptr, nullptr};
+  allocation memory;
+  memory.data = pool_.allocate_now(bytes, who);
+  memory.bytes = bytes;
+  memory.device = device_;
+  memory.lasting = true;
+  memory.home = home != nullptr ? *home : stream_name{no_stream, nullptr};
   memory.owner = std::shared_ptr<void>(memory.data, [alone = memory](void* /*data*/) { release(alone); });
-  memory.lasting = lasting;
+  memory.lasting = home != nullptr;
   memory.origin = &captured;
   const std::scoped_lock lock(mutex_);
   captured.kept.push_back(memory.owner);
@@ -132,46 +185,34 @@ void lanes::give_back(const allocation& scratch_of_graph) {
   scratch_of_graph.origin->spare.push_back(scratch_of_graph);
 }
 
-void* lanes::reuse(const lane& on, std::size_t bytes) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find_if(retired_, [&](const retired& each) {
-    return each.memory.bytes == bytes && each.memory.stream != nullptr &&
-           std::ranges::all_of(each.after, [&](const auto& point) { return point->stream_id == on.stream_id; });
-  });
-  if (found == retired_.end()) {
-    return nullptr;
+void* lanes::allocate(std::size_t bytes, cudaStream_t stream, stream_id id, const char* who) {
+  if (void* data = dropped_.reuse(id, bytes)) {
+    return data;
   }
-  void* data = found->memory.data;
-  retired_.erase(found);
-  return data;
-}
-
-void* lanes::allocate(std::size_t bytes, cudaStream_t stream, const char* who) {
+  if (dropped_.awaits_a_home()) {
+    dropped_.visit(stream, id);
+    dropped_.mark_homes(false);
+  }
   sweep();
   try {
     return pool_.allocate(bytes, stream, who);
   } catch (const out_of_memory&) {
-    if (!needs_sweep_) {
+    if (bytes > pool_.total_bytes()) {
       throw;
     }
   }
-  wait_for_all(who);
-  sweep();
-  pool_.trim();
+  free_all(who);
   return pool_.allocate(bytes, stream, who);
 }
 
-/// The origin is not asked, because it is the likeliest to be busy and asking takes a microsecond.
-lanes::markers lanes::unfinished(const lane* origin) {
+/// A container's home is left out, because it is marked later anyway, and asking takes a microsecond.
+markers lanes::unfinished(stream_id unasked) {
   markers found;
   for (lane& each : lanes_) {
-    const bool can_name_it = each.stream != cudaStreamPerThread || each.caller == std::this_thread::get_id();
-    if (&each == origin && !each.captured && each.calls > 0 && can_name_it) {
-      mark(each, nullptr);
-    } else if (&each != origin && each.latest && each.latest->is_passed()) {
+    if (each.id != unasked && each.latest && each.latest->is_passed()) {
       each.latest = nullptr;
     }
-    if (each.latest) {
+    if (each.latest && each.id != unasked) {
       found.push_back(each.latest);
     }
   }
@@ -180,79 +221,54 @@ lanes::markers lanes::unfinished(const lane* origin) {
 
 void lanes::retire(const allocation& memory) {
   std::unique_lock lock(mutex_);
-  markers after = unfinished(memory.origin);
-  if (!after.empty() && memory.resource.object == nullptr) {
-    retired_.push_back({std::move(after), memory, {}});
-    needs_sweep_ = true;
-    return;
-  }
+  markers after = unfinished(memory.home.id);
   lock.unlock();
-
-  // A user's resource may be destroyed before any later sweep, so it gets its memory back now.
-  for (const auto& point : after) {
-    memory.resource.stream_ordered ? cudaStreamWaitEvent(pool_.freeing_stream(), point->event)
-                                   : cudaEventSynchronize(point->event);
-  }
-  allocation ordered = memory;
-  ordered.stream = after.empty() ? memory.stream : pool_.freeing_stream();
-  free_now(ordered);
-}
-
-void lanes::free_now(const allocation& memory) const {
-  // The default stream cannot be used while a stream that waits for it is being captured.
-  cudaStream_t stream = memory.stream;
-  if (cudaStreamCaptureStatus status{}; stream == nullptr && cudaStreamIsCapturing(stream, &status) != cudaSuccess) {
-    cudaGetLastError();
-    stream = pool_.idle_stream();
-  }
-  if (memory.resource.object != nullptr) {
-    memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, stream);
-  } else if (memory.data != nullptr) {
-    cudaFreeAsync(memory.data, stream);
-  }
+  dropped_.add(memory, std::move(after));
 }
 
 void lanes::sweep() {
-  if (!needs_sweep_) {
-    return;
-  }
-  // What these hold is dropped after the lock is, because that may retire more memory.
-  std::list<lane> ended;
-  std::vector<retired> passed;
-  {
+  if (has_graphs_) {
+    std::list<lane> ended; // What these hold is dropped after the lock is, because that retires more memory.
     const std::scoped_lock lock(mutex_);
     for (auto each = lanes_.begin(); each != lanes_.end();) {
       if (const auto current = each++; current->graph_is_gone) {
+        of_ended_graph_ = current->space->noted->who != nullptr ? *current->space->noted : of_ended_graph_;
+        pool_.take_back(current->space);
         ended.splice(ended.end(), lanes_, current);
       }
     }
-    while (!retired_.empty() && std::ranges::all_of(retired_.front().after, &marker::is_passed)) {
-      passed.push_back(std::move(retired_.front()));
-      retired_.pop_front();
-    }
-    needs_sweep_ = !retired_.empty() || std::ranges::any_of(lanes_, &lane::captured);
+    has_graphs_ = std::ranges::any_of(lanes_, &lane::captured);
   }
-  for (const lane& each : ended) {
-    pool_.take_back(each.space);
+  dropped_.sweep();
+}
+
+void lanes::free_all(const char* who) {
+  for (int round = 0; round < 2; ++round) { // What a graph or a call kept is dropped by the first.
+    wait_for_all(who);
+    sweep();
+    dropped_.mark_homes(true);
+    dropped_.drain(who);
   }
-  for (const retired& each : passed) {
-    free_now(each.memory);
+  if (!is_busy_capturing(nullptr)) { // What was made on the default stream is freed in its order.
+    check(cudaStreamSynchronize(nullptr), who, "finish the work that holds memory");
   }
+  pool_.trim();
 }
 
 void lanes::wait_for_all(const char* who) {
   std::unique_lock lock(mutex_);
-  const markers all = unfinished(nullptr);
+  const markers all = unfinished(no_stream);
   lock.unlock();
   for (const auto& point : all) {
     check(cudaEventSynchronize(point->event), who, "finish the asynchronous work");
   }
 }
 
-void lanes::throw_fault(unsigned long long stream_id) {
+void lanes::throw_fault(stream_id id) {
   const std::scoped_lock lock(mutex_);
+  of_ended_graph_.throw_if_any();
   for (const lane& each : lanes_) {
-    if (each.captured || each.stream_id == stream_id) {
+    if (each.captured || each.id == id) {
       each.space->noted->throw_if_any();
     }
   }

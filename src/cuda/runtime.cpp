@@ -4,15 +4,37 @@
 #include "check.hpp"
 #include "checked.hpp"
 #include "lanes.hpp"
-#include "persistence.hpp"
 
+#include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 
 namespace SLUICE_NAMESPACE {
 namespace detail {
+
+namespace {
+
+/// It uses the room that is set aside in the L2 cache. To change that would wait for the whole device, and hold up
+/// every other thread's launches meanwhile. The window is empty if the GPU cannot keep a range in its cache.
+cudaAccessPolicyWindow persisting_window(int device, const call_options& options, const char* who) {
+  const char* action = "keep a range in the L2 cache";
+  int most = 0;
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxAccessPolicyWindowSize, device), who, action);
+  const std::size_t bytes = std::min<std::size_t>(options.persisted_bytes, most);
+  if (bytes == 0) {
+    return {};
+  }
+  std::size_t room = 0;
+  check(cudaDeviceGetLimit(&room, cudaLimitPersistingL2CacheSize), who, action);
+  // Of a window larger than the room, only that share persists, so that its lines do not evict one another.
+  const float share = static_cast<float>(std::min(room, bytes)) / static_cast<float>(bytes);
+  return {const_cast<void*>(options.persisted), bytes, share, cudaAccessPropertyPersisting, cudaAccessPropertyNormal};
+}
+
+} // namespace
 
 void release(const allocation& memory) noexcept {
   if (memory.data == nullptr || (memory.owner && memory.lasting) || open_capture::takes(memory)) {
@@ -25,10 +47,10 @@ void release(const allocation& memory) noexcept {
     } else if (memory.lasting) {
       lanes::of(memory.device, "release").retire(memory);
     } else if (memory.resource.object == nullptr) {
-      cudaFreeAsync(memory.data, memory.stream);
+      succeeded(cudaFreeAsync(memory.data, memory.stream));
     } else {
       if (!memory.resource.stream_ordered) {
-        cudaStreamSynchronize(memory.stream);
+        succeeded(cudaStreamSynchronize(memory.stream));
       }
       memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, memory.stream);
     }
@@ -41,9 +63,7 @@ call::call(const char* name, const call_options& options) : name_(name), options
 
   // The default stream fails this, harmlessly, while a stream that waits for it is being captured.
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  unsigned long long capture_id = 0;
-  cudaGraph_t graph = nullptr;
-  const cudaError_t asked = cudaStreamGetCaptureInfo(stream(), &status, &capture_id, &graph);
+  const cudaError_t asked = cudaStreamIsCapturing(stream(), &status);
   captured_ = status == cudaStreamCaptureStatusActive;
   if (asked == cudaErrorStreamCaptureImplicit || (captured_ && !options_.async)) {
     cudaGetLastError();
@@ -53,12 +73,14 @@ call::call(const char* name, const call_options& options) : name_(name), options
 
   // A capture elsewhere would forbid this thread to wait or to allocate.
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-  cudaThreadExchangeStreamCaptureMode(&mode);
+  check(cudaThreadExchangeStreamCaptureMode(&mode), name_, "use the stream");
   callers_capture_mode_ = mode;
   nvtxRangePushA(name_);
   try {
     if (stream() != nullptr && !captured_) { // Asking would end the capture, which is on the current device anyway.
       check(cudaStreamGetDevice(stream(), &device_), name_, "use the stream");
+    } else if (options_.device >= 0) {
+      device_ = options_.device;
     }
     if (device_ != callers_device_) {
       check(cudaSetDevice(device_), name_, "use the stream's GPU");
@@ -67,7 +89,10 @@ call::call(const char* name, const call_options& options) : name_(name), options
       prepare_checked_files(device_, name_);
     }
     if (options_.async) {
-      lane_ = &lanes::of(device_, name_).enter(stream(), captured_ ? graph : nullptr, capture_id, name_);
+      lane_ = &lanes::of(device_, name_).enter(stream(), captured_, name_);
+    }
+    if (options_.resource.object != nullptr && call_with_resource() == nullptr) {
+      call_with_resource() = this;
     }
   } catch (...) {
     finish();
@@ -78,59 +103,63 @@ call::call(const char* name, const call_options& options) : name_(name), options
 call::~call() { finish(); }
 
 void call::finish() noexcept { // NOLINT(*-exception-escape): a call with a lane or a workspace has found its pool
+  if (options_.resource.object != nullptr && call_with_resource() == this) {
+    call_with_resource() = nullptr;
+  }
   if (lane_ != nullptr) {
-    lanes::of(device_, name_).leave(*lane_, std::move(end_), kept_);
-  } else if (pending_) { // Only when an exception ends the call. Its work may still use the caller's memory.
-    cudaStreamSynchronize(stream());
+    lanes::of(device_, name_).leave(*lane_, stream(), std::move(end_), kept_);
+  } else {
+    if (pending_) { // Only when an exception ends the call. Its work may still use the caller's memory.
+      succeeded(cudaStreamSynchronize(stream()));
+    }
+    if (!captured_) {
+      lanes::leave(device_, stream());
+    }
   }
   if (workspace_ != nullptr) {
     device_pool::of(device_, name_).take_back(workspace_);
   }
   if (device_ != callers_device_) {
-    cudaSetDevice(callers_device_);
+    succeeded(cudaSetDevice(callers_device_));
   }
   nvtxRangePop();
   auto mode = static_cast<cudaStreamCaptureMode>(callers_capture_mode_);
-  cudaThreadExchangeStreamCaptureMode(&mode);
+  succeeded(cudaThreadExchangeStreamCaptureMode(&mode));
 }
 
 int call::multiprocessors() const { return device_pool::of(device_, name_).multiprocessors(); }
 
 allocation call::allocate(std::size_t bytes) const {
+  allocation memory;
+  memory.device = device_;
   if (bytes == 0) {
-    return {};
+    return memory;
   }
-  allocation memory{nullptr, bytes, device_, stream(), options_.resource, false, lane_, nullptr};
   lanes& all = lanes::of(device_, name_);
   pending_ = true;
   if (captured_) {
-    return all.allocate_for_graph(*lane_, bytes, false, name_);
+    return all.allocate_for_graph(*lane_, bytes, nullptr, name_);
   }
-  if (options_.resource.object != nullptr) {
-    memory.data = allocate_from(options_.resource, bytes, stream(), name_);
-    return memory;
-  }
-  memory.data = lane_ != nullptr ? all.reuse(*lane_, bytes) : nullptr;
-  if (memory.data == nullptr) {
-    memory.data = all.allocate(bytes, stream(), name_);
-  }
+  memory.bytes = bytes;
+  memory.stream = stream();
+  memory.resource = options_.resource;
+  const stream_id id = lane_ != nullptr ? lane_->id : id_of(stream(), name_);
+  memory.data = options_.resource.object != nullptr ? allocate_from(options_.resource, bytes, stream(), name_)
+                                                    : all.allocate(bytes, stream(), id, name_);
   return memory;
 }
 
-// Memory made on the default stream is freed there, after the user's own kernels. Any other stream
-// may be destroyed before the memory is.
 allocation call::allocate_lasting(std::size_t bytes) const {
+  auto own = is_default_stream(stream()) ? nullptr : own_stream::find(stream());
+  const stream_id id =
+      own ? own->id() : (captured_ ? unknown_stream : id_of(stream(), name_)); // NOLINT(*-nested-conditional-operator)
+  const stream_name home{id, std::move(own)};
   if (captured_ && bytes != 0) {
-    return lanes::of(device_, name_).allocate_for_graph(*lane_, bytes, true, name_);
+    return lanes::of(device_, name_).allocate_for_graph(*lane_, bytes, &home, name_);
   }
   allocation memory = allocate(bytes);
   memory.lasting = true;
-  if (memory.stream != nullptr) {
-    if (lane_ == nullptr) { // The free, on another stream, must come after the allocation even if this call throws.
-      cudaStreamSynchronize(stream());
-    }
-    memory.stream = device_pool::of(device_, name_).idle_stream();
-  }
+  memory.home = home;
   return memory;
 }
 
@@ -151,7 +180,7 @@ std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& earlier) const 
     return earlier;
   }
   if (lane_ != nullptr && !end_) {
-    end_ = std::make_shared<marker>(device_, lane_, name_);
+    end_ = std::make_shared<marker>(device_, lane_->id, captured_);
   }
   return end_;
 }
@@ -161,12 +190,8 @@ void call::launch(const void* entry, unsigned blocks, unsigned threads, std::siz
   cudaLaunchAttribute window{};
   cudaLaunchConfig_t config{blocks, threads, shared_bytes, stream(), &window, 0};
   if (options_.persisted_bytes != 0) {
-    if (!persistence_) {
-      persistence_ = persist(device_, options_.persisted, options_.persisted_bytes, name_);
-      keep(persistence_);
-    }
     window.id = cudaLaunchAttributeAccessPolicyWindow;
-    window.val.accessPolicyWindow = static_cast<persistence*>(persistence_.get())->window;
+    window.val.accessPolicyWindow = persisting_window(device_, options_, name_);
     config.numAttrs = window.val.accessPolicyWindow.num_bytes == 0 ? 0 : 1;
   }
   // The launch's own status is checked, not cudaGetLastError(), which may hold someone else's old error.
@@ -208,16 +233,21 @@ void call::queued(int status, const char* action) const {
 // nothing is asked, because a graph's own allocations are not mapped yet.
 void call::require_device_memory(const void* data) const {
   constexpr unsigned page_bits = 16;
-  thread_local std::array<std::uintptr_t, 251> known_pages{};
+  thread_local std::array<std::pair<std::uintptr_t, int>, 251> known_pages{};
   const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(data) >> page_bits;
-  std::uintptr_t& known = known_pages[page % known_pages.size()];
-  if (captured_ || (known == page && page != 0)) {
+  auto& known = known_pages[page % known_pages.size()];
+  if (captured_ || (known == std::pair(page, device_) && page != 0)) {
     return;
   }
   cudaPointerAttributes memory{};
   check(cudaPointerGetAttributes(&memory, data), name_, "tell where its memory is");
+  if (memory.type == cudaMemoryTypeDevice && memory.device != device_ && memory.devicePointer == nullptr) {
+    throw cuda_error(message(name_, "it runs on GPU ", device_, ", which cannot reach memory of GPU ", memory.device,
+                             ". Use a stream of GPU ", memory.device, ", or sl::copy the data over"),
+                     cudaErrorInvalidDevicePointer);
+  }
   if (memory.type == cudaMemoryTypeDevice) {
-    known = page;
+    known = {page, device_};
   } else if (memory.type == cudaMemoryTypeUnregistered && !device_pool::of(device_, name_).reads_pageable_memory()) {
     throw cuda_error(message(name_, "it was given host memory, which the GPU cannot reach. Copy it to a "
                                     "sl::device_vector first, or keep it in a sl::pinned_vector"),
@@ -236,6 +266,17 @@ void call::wait() const {
   if (workspace_ != nullptr) {
     workspace_->noted->throw_if_any();
   }
+}
+
+std::pair<const char*, std::size_t> allocation_around(const void* data) {
+  static auto* const range_of = driver_function<decltype(cuMemGetAddressRange)>("cuMemGetAddressRange", 12000);
+  const auto address = reinterpret_cast<CUdeviceptr>(data);
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+  if (range_of == nullptr || range_of(&start, &bytes, address) != CUDA_SUCCESS) {
+    return all_of_memory();
+  }
+  return {static_cast<const char*>(data) - (address - start), bytes};
 }
 
 int current_device(const char* who) {
@@ -264,15 +305,7 @@ std::string device_description() {
 
 void release_memory() {
   const detail::call running("release_memory", nullptr);
-  const int device = running.device();
-  detail::lanes& all = detail::lanes::of(device, running.name());
-  for (int round = 0; round < 2; ++round) { // What a graph kept is retired by the first.
-    all.wait_for_all(running.name());
-    all.sweep();
-  }
-  running.queued(cudaSuccess, "");
-  running.wait();
-  detail::device_pool::of(device, running.name()).trim();
+  detail::lanes::of(running.device(), running.name()).free_all(running.name());
 }
 
 } // namespace SLUICE_NAMESPACE

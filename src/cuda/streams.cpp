@@ -30,23 +30,28 @@ cudaEvent_t as_event(const std::shared_ptr<void>& handle) { return static_cast<c
 
 } // namespace
 
-void read_after(const marker* written, void* to, const void* from, std::size_t bytes) {
+void wait_for_writer(const marker* written) {
   const char* who = "device_value";
-  const int device = written != nullptr ? written->device : current_device(who);
-  const on_device scope(device);
-  if (written != nullptr) {
-    lanes& all = lanes::of(device, who);
-    if (written->captured && open_capture::exists()) {
-      throw waits_under_capture(who);
-    }
-    if (written->captured) {
-      all.wait_for_all(who);
-    } else {
-      check(cudaEventSynchronize(written->event), who, "finish the call that writes it");
-    }
-    all.sweep();
-    all.throw_fault(written->stream_id);
+  if (written == nullptr) {
+    return;
   }
+  const on_device scope(written->device);
+  lanes& all = lanes::of(written->device, who);
+  if (written->captured && open_capture::exists()) {
+    throw waits_under_capture(who);
+  }
+  if (written->captured) {
+    all.wait_for_all(who);
+  } else {
+    check(cudaEventSynchronize(written->event), who, "finish the call that writes it");
+  }
+  all.sweep();
+  all.throw_fault(written->captured ? no_stream : written->stream);
+}
+
+void read_now(void* to, const void* from, std::size_t bytes, int device) {
+  const char* who = "device_value";
+  const on_device scope(device);
   cudaStream_t idle = device_pool::of(device, who).idle_stream();
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, idle), who, "copy");
   check(cudaStreamSynchronize(idle), who, "copy");
@@ -73,9 +78,10 @@ void* allocate_pinned(std::size_t bytes) {
 
 void free_pinned(void* data) noexcept {
   int device = 0;
-  cudaGetDevice(&device);
-  const on_device scope(device);
-  cudaFreeHost(data);
+  if (succeeded(cudaGetDevice(&device))) {
+    const on_device scope(device);
+    succeeded(cudaFreeHost(data));
+  }
 }
 
 } // namespace detail
@@ -88,7 +94,7 @@ void event::record(detail::any_stream stream) {
   const detail::on_device scope(detail::device_of(stream.handle, "event"));
   cudaEvent_t made = nullptr;
   check(cudaEventCreate(&made), "event", "make an event");
-  const std::shared_ptr<void> owned(made, cudaEventDestroy);
+  const std::shared_ptr<void> owned(made, [](cudaEvent_t done) { detail::succeeded(cudaEventDestroy(done)); });
   check(cudaEventRecord(made, stream.handle), "event", "record an event");
   handle_ = owned;
   captured_ = detail::is_captured(stream.handle, "event");
@@ -126,9 +132,13 @@ stream::stream() {
   cudaStream_t made = nullptr;
   check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "stream", "make a stream");
   handle_.reset(made);
+  detail::own_stream::add(made);
 }
 
-void stream::destroy::operator()(detail::stream_handle handle) const noexcept { cudaStreamDestroy(handle); }
+void stream::destroy::operator()(detail::stream_handle handle) const noexcept {
+  detail::own_stream::remove(handle);
+  detail::succeeded(cudaStreamDestroy(handle));
+}
 
 void stream::wait() const { ::sluice::wait(get()); }
 
@@ -142,19 +152,18 @@ void wait(detail::any_stream stream) {
   const detail::call running("wait", stream.handle);
   running.queued(cudaSuccess, "");
   running.wait();
-  unsigned long long id = 0;
-  check(cudaStreamGetId(stream.handle, &id), running.name(), "use the stream");
   detail::lanes& all = detail::lanes::of(detail::current_device(running.name()), running.name());
   all.sweep();
-  all.throw_fault(id);
+  all.throw_fault(detail::id_of(stream.handle, running.name()));
 }
 
 graph capture(detail::any_stream stream, const std::function<void()>& calls) {
   const char* who = "capture";
-  if (stream.handle == nullptr || stream.handle == cudaStreamLegacy || detail::is_captured(stream.handle, who)) {
+  if (detail::is_default_stream(stream.handle) || detail::is_captured(stream.handle, who)) {
     throw detail::cannot_capture();
   }
   const detail::on_device scope(detail::device_of(stream.handle, who));
+  const detail::capture_guard guard;
   check(cudaStreamBeginCapture(stream.handle, cudaStreamCaptureModeRelaxed), who, "start capturing");
   const auto dropped = std::make_shared<detail::open_capture::holdings>();
   std::exception_ptr failure;
@@ -166,7 +175,8 @@ graph capture(detail::any_stream stream, const std::function<void()>& calls) {
   }
   cudaGraph_t recorded = nullptr;
   const cudaError_t ended = cudaStreamEndCapture(stream.handle, &recorded);
-  const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owned(recorded, cudaGraphDestroy);
+  const auto destroy = [](cudaGraph_t done) { detail::succeeded(cudaGraphDestroy(done)); };
+  const std::unique_ptr<CUgraph_st, decltype(destroy)> owned(recorded);
   if (failure) {
     cudaGetLastError();
     std::rethrow_exception(failure);
@@ -176,7 +186,8 @@ graph capture(detail::any_stream stream, const std::function<void()>& calls) {
   cudaGraphExec_t executable = nullptr;
   check(cudaGraphInstantiate(&executable, recorded), who, "make the graph ready to launch");
   graph made;
-  made.handle_ = std::shared_ptr<void>(executable, [dropped](cudaGraphExec_t done) { cudaGraphExecDestroy(done); });
+  made.handle_ = std::shared_ptr<void>(
+      executable, [dropped](cudaGraphExec_t done) { detail::succeeded(cudaGraphExecDestroy(done)); });
   return made;
 }
 

@@ -34,7 +34,7 @@ public:
   stream_handle stream;
 };
 
-/// Moves a fault that asynchronous work has noted, if there is one, to where waiting for its stream will find it.
+/// Moves a fault that an asynchronous call has noted, if there is one, to where waiting for its stream will find it.
 void defer_fault(stream_handle stream, fault& noted);
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -116,8 +116,10 @@ std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& /*earlier*/) co
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
 int call::multiprocessors() const { return omp_get_max_threads(); }
 void call::queued(int /*status*/, const char* /*action*/) const {}
+void call::require_device_memory(const void* /*data*/) const {}
 // NOLINTEND(readability-convert-member-functions-to-static)
 
+std::pair<const char*, std::size_t> allocation_around(const void* /*data*/) { return all_of_memory(); }
 int current_device(const char* /*who*/) { return 0; }
 int device_holding(const void* /*data*/, const char* /*who*/) { return 0; }
 

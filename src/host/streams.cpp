@@ -25,6 +25,7 @@ struct stream_states {
   std::atomic<int> captures = 0; ///< So that other calls need no lock.
   std::map<stream_handle, lane*> capturing;
   std::map<stream_handle, fault> faults;
+  fault of_a_graph{}; ///< For whatever waits next, on any stream.
 };
 
 stream_states& states() {
@@ -35,7 +36,7 @@ stream_states& states() {
 fault take_fault(stream_handle stream) {
   const std::scoped_lock lock(states().mutex);
   const auto node = states().faults.extract(stream);
-  return node ? node.mapped() : fault{};
+  return node ? node.mapped() : std::exchange(states().of_a_graph, {});
 }
 
 /// While it lives, calls on a stream are recorded.
@@ -91,12 +92,13 @@ void defer_fault(stream_handle stream, fault& noted) {
   }
 }
 
-void read_after(const marker* written, void* to, const void* from, std::size_t bytes) {
+void wait_for_writer(const marker* written) {
   if (written != nullptr) {
     wait(written->stream);
   }
-  std::memcpy(to, from, bytes);
 }
+
+void read_now(void* to, const void* from, std::size_t bytes, int /*device*/) { std::memcpy(to, from, bytes); }
 
 void wait_for_async_work(const char* /*who*/) {}
 
@@ -146,13 +148,13 @@ void stream::wait(const event& earlier) const {
   }
 }
 
-// A stream's handle is only an address that no other has.
-stream::stream() : handle_(reinterpret_cast<detail::stream_handle>(new char)) {}
-
-void stream::destroy::operator()(detail::stream_handle handle) const noexcept {
-  detail::take_fault(handle);
-  delete reinterpret_cast<char*>(handle);
+// A stream's handle is only a number that no other has had. A fault stays, for the values that were made on it.
+stream::stream() {
+  static std::atomic<std::uintptr_t> last = 0x1000;
+  handle_.reset(reinterpret_cast<detail::stream_handle>(++last)); // NOLINT(performance-no-int-to-ptr)
 }
+
+void stream::destroy::operator()(detail::stream_handle /*handle*/) const noexcept {}
 
 void stream::wait() const { ::sluice::wait(get()); }
 
@@ -185,7 +187,10 @@ void graph::launch(detail::any_stream stream) const {
   for (const auto& work : calls.work) {
     work();
   }
-  detail::defer_fault(stream.handle, *calls.space.noted);
+  if (calls.space.noted->who != nullptr) {
+    const std::scoped_lock noting(detail::states().mutex);
+    detail::states().of_a_graph = std::exchange(*calls.space.noted, {});
+  }
 }
 
 } // namespace SLUICE_NAMESPACE

@@ -5,6 +5,16 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
+/// Calls `change(span)` with a copy of a view's elements, and then writes that to `out`, whose extent is the same.
+template <class Call, class V, class Change, class Out>
+void through_copy(const Call& running, const V& view, Change change, const Out& out) {
+  const auto copy = buffer<element_t<V>>::scratch(running, count_of(view.extent()));
+  const auto elements = addressed_like(memory_view(copy.view()), view.extent());
+  write_elements(running, view, elements);
+  change(copy.view());
+  write_elements(running, elements, out);
+}
+
 /// Calls `change(span)` with the elements of a writable view side by side, copying them out and back if need be.
 template <class Call, class V, class Change>
 void with_adjacent_elements(const Call& running, const V& view, Change change) {
@@ -12,11 +22,7 @@ void with_adjacent_elements(const Call& running, const V& view, Change change) {
   if constexpr (std::same_as<V, memory_view<span<T>>>) {
     change(view.memory());
   } else {
-    const auto copy = buffer<T>::scratch(running, count_of(view.extent()));
-    const auto elements = addressed_like(memory_view(copy.view()), view.extent());
-    write_elements(running, view, elements);
-    change(copy.view());
-    write_elements(running, elements, view);
+    through_copy(running, view, change, view);
   }
 }
 

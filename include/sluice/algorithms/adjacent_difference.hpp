@@ -27,19 +27,19 @@ struct adjacent_difference_fn : thrust_forms<adjacent_difference_fn> {
 
   template <class Call, device_range In, operator_on<element_t<In>> Op = cuda::std::minus<>>
   static auto run(const Call& running, In& in, const Op& op = {}) {
-    const auto each = differences(in, op);
+    const auto each = differences<void>(in, op);
     return evaluate_to_vector(running, each);
   }
 
   template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Op = cuda::std::minus<>>
   static std::size_t run(const Call& running, In& in, Out& out, const Op& op = {}) {
     check_shapes(name, in, out);
-    const auto each = differences(in, op);
+    const auto each = differences<element_t<Out>>(in, op);
     return store_view(running, each, out);
   }
 
-  template <class Call, class I, class O, class... Op>
-  static O derived(const Call& running, I first, I last, O out, const Op&... op) {
+  template <class Call, class It, class O, class... Op>
+  static O derived(const Call& running, It first, It last, O out, const Op&... op) {
     return after(out, run_on_iterators<adjacent_difference_fn>(running, first, last, out, op...));
   }
 
@@ -48,8 +48,10 @@ struct adjacent_difference_fn : thrust_forms<adjacent_difference_fn> {
   }
 
 private:
-  template <class In, class Op> static auto differences(In& in, const Op& op) {
-    return with_neighbours<side::before>(as_flat_view(in), difference_or_first<element_t<In>, Op>{op});
+  template <class Stored, class In, class Op> static auto differences(In& in, const Op& op) {
+    using T = element_t<In>;
+    using Operand = std::conditional_t<widening_operator<Op>, wide_enough_t<T, Stored>, T>;
+    return with_neighbours<side::before>(as_flat_view(in), difference_or_first<Operand, Op>{op});
   }
 };
 

@@ -4,17 +4,40 @@
 #include <sluice/algorithms/reduction.hpp>
 #include <sluice/core/accumulator.hpp>
 #include <sluice/core/indexed.hpp>
+#include <sluice/core/order.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
+
+template <bool Greatest, std::size_t Member, class Tuple>
+SLUICE_FN bool displaces_from(const Tuple& later, const Tuple& earlier);
 
 /// Whether `later` displaces `earlier`. A NaN beats every number, and the first of equals stays.
 template <bool Greatest, class T> SLUICE_FN bool displaces(const T& later, const T& earlier) {
   if constexpr (short_float<T>) {
     return displaces<Greatest>(as_operand(later), as_operand(earlier));
   } else if constexpr (std::floating_point<T>) {
-    return !(Greatest ? later <= earlier : later >= earlier) && earlier == earlier; // NOLINT(misc-redundant-expression)
+#ifdef __CUDA_ARCH__
+    return !(Greatest ? later <= earlier : later >= earlier) && !is_nan{}(earlier);
+#else
+    return !is_nan{}(earlier) && (is_nan{}(later) || (Greatest ? earlier < later : later < earlier));
+#endif
+  } else if constexpr (is_tuple<T> && may_hold_nan<T>) {
+    return displaces_from<Greatest, 0>(later, earlier);
   } else {
     return Greatest ? earlier < later : later < earlier;
+  }
+}
+
+/// The same for tuples, by their first member that differs.
+template <bool Greatest, std::size_t Member, class Tuple>
+SLUICE_FN bool displaces_from(const Tuple& later, const Tuple& earlier) {
+  const auto& ours = cuda::std::get<Member>(later);
+  const auto& theirs = cuda::std::get<Member>(earlier);
+  if constexpr (Member + 1 == cuda::std::tuple_size_v<Tuple>) {
+    return displaces<Greatest>(ours, theirs);
+  } else {
+    return displaces<Greatest>(ours, theirs) ||
+           (!displaces<Greatest>(theirs, ours) && displaces_from<Greatest, Member + 1>(later, earlier));
   }
 }
 
@@ -99,9 +122,9 @@ template <bool Greatest> struct arg_extreme_fn : reduction_definition<arg_extrem
     return plan_reduction(std::move(view), extreme_reducer<element_t<V>, by_value<Greatest>>{});
   }
 
-  template <class I> static auto on_host(I first, I last) {
-    using T = std::iter_value_t<I>;
-    const I best = std::min_element(first, last, displaces<Greatest, T>);
+  template <class It> static auto on_host(It first, It last) {
+    using T = std::iter_value_t<It>;
+    const It best = std::min_element(first, last, displaces<Greatest, T>);
     return best == last ? no_element<T>() : indexed<T>{std::distance(first, best), *best};
   }
 

@@ -57,8 +57,8 @@ template <class A, lookup Lookup> struct lookup_definition : thrust_forms<A, two
     return write(running, as_flat_view(sorted), as_flat_view(needles), destination_of(out), less);
   }
 
-  template <class Call, class I, iterator_like J, iterator_like O, class Less = default_order>
-  static O derived(const Call& running, I first, I last, J needles, J needles_last, O out, const Less& less = {}) {
+  template <class Call, class It, iterator_like J, iterator_like O, class Less = default_order>
+  static O derived(const Call& running, It first, It last, J needles, J needles_last, O out, const Less& less = {}) {
     auto sorted = range_from(first, last - first);
     return after(out, with_ranges(
                           needles_last - needles,
@@ -74,7 +74,10 @@ private:
   template <class Call, class Sorted, class Needles, class Destination, class Less>
   static auto write(const Call& running, const Sorted& sorted, const Needles& needles, const Destination& to,
                     const Less& less) {
-    const generate_view answers(look_up<Lookup, Sorted, Needles, Less>{sorted, needles, less}, needles.extent());
+    const generate_view answers(
+        look_up<Lookup, Sorted, Needles, order_t<element_t<Sorted>, Less>>{sorted, needles,
+                                                                           order_of<element_t<Sorted>>(less)},
+        needles.extent());
     return deliver<element_t<decltype(answers)>>(running, values_and_table<Needles, Sorted>{needles, sorted}, to,
                                                  needles.extent(),
                                                  [&](const auto& out) { write_elements(running, answers, out); });

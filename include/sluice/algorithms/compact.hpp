@@ -10,6 +10,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct compact_fn : filter_fn {
   static constexpr const char* name = "compact";
+  static constexpr bool reads_once = true;
 
   template <class Call, device_range In, device_range Out, function_of<In> Keep>
   static auto run(const Call& running, In& in, Out& out, const Keep& keep) {
@@ -17,9 +18,9 @@ struct compact_fn : filter_fn {
     return store_view(running, survivors, out);
   }
 
-  template <class Call, class I, iterator_like O, function_object Keep>
-  static O iterate(const Call& running, I first, I last, O out, const Keep& keep) {
-    if constexpr (suits_thrusts_own<Call, I, O> && !takes_members<Keep, std::iter_value_t<I>>) {
+  template <class Call, class It, iterator_like O, function_object Keep>
+  static O iterate(const Call& running, It first, It last, O out, const Keep& keep) {
+    if constexpr (suits_thrusts_own<Call, It, O> && !takes_members<Keep, std::iter_value_t<It>>) {
       trace(running, checked_length(name, last - first), "foreign iterator");
       return through_thrust(running,
                             [&](const auto& policy) { return thrust::copy_if(policy, first, last, out, keep); });
@@ -28,20 +29,20 @@ struct compact_fn : filter_fn {
     }
   }
 
-  template <class Call, class I, iterator_like S, iterator_like O, function_object Keep>
-  static O iterate(const Call& running, I first, I last, S stencil, O out, const Keep& keep) {
+  template <class Call, class It, iterator_like S, iterator_like O, function_object Keep>
+  static O iterate(const Call& running, It first, It last, S stencil, O out, const Keep& keep) {
     const index_t n = last - first;
     const auto survivors = stencilled(name, range_from(first, n), range_from(stencil, n), keep);
     auto to = range_from(out, n);
     return after(out, store_view(running, survivors, to));
   }
 
-  template <class I, iterator_like O, class Keep> static O on_host(I first, I last, O out, Keep keep) {
+  template <class It, iterator_like O, class Keep> static O on_host(It first, It last, O out, Keep keep) {
     return std::copy_if(first, last, out, keep);
   }
 
-  template <class I, iterator_like S, iterator_like O, class Keep>
-  static O on_host(I first, I last, S stencil, O out, Keep keep) {
+  template <class It, iterator_like S, iterator_like O, class Keep>
+  static O on_host(It first, It last, S stencil, O out, Keep keep) {
     for (; first != last; ++first, ++stencil) {
       if (keep(*stencil)) {
         *out++ = *first;

@@ -23,11 +23,11 @@ struct count_fn : reduction_definition<count_fn> {
     return plan.view.function().predicate.value ? ones : plan.view.size() - ones;
   }
 
-  template <class Call, class I, class T> static auto iterate(const Call& running, I first, I last, const T& value) {
+  template <class Call, class It, class T> static auto iterate(const Call& running, It first, It last, const T& value) {
     return count_if_fn::iterate(running, first, last, equals<decltype(plain(value))>{value});
   }
 
-  template <class I, class T> static auto on_host(I first, I last, const T& value) {
+  template <class It, class T> static auto on_host(It first, It last, const T& value) {
     return std::count(first, last, plain(value));
   }
 

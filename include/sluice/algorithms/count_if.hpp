@@ -16,16 +16,16 @@ struct count_if_fn : reduction_definition<count_if_fn> {
   }
 
   /// As in Thrust, the iterator form counts in the iterators' difference type.
-  template <class Call, class I, function_object Predicate>
-  static auto iterate(const Call& running, I first, I last, const Predicate& predicate) {
+  template <class Call, class It, function_object Predicate>
+  static auto iterate(const Call& running, It first, It last, const Predicate& predicate) {
     if constexpr (Call::is_async) {
       return reduction_definition::iterate(running, first, last, predicate);
     } else {
-      return static_cast<std::iter_difference_t<I>>(reduction_definition::iterate(running, first, last, predicate));
+      return static_cast<std::iter_difference_t<It>>(reduction_definition::iterate(running, first, last, predicate));
     }
   }
 
-  template <class I, class Predicate> static auto on_host(I first, I last, Predicate predicate) {
+  template <class It, class Predicate> static auto on_host(It first, It last, Predicate predicate) {
     return std::count_if(first, last, predicate);
   }
 

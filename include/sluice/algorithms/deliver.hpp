@@ -2,11 +2,40 @@
 #pragma once
 
 #include <sluice/algorithms/to.hpp>
+#include <sluice/core/last_steps.hpp>
+#include <sluice/views/sink.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
 /// In place of a destination, asks for a new container.
 struct new_container {};
+
+/// Asks for one value, in the form that the call's policy gives values.
+struct one_value {};
+
+/// The destination of a reduction whose results go through some last steps.
+template <class Steps, class Destination> struct finishing {
+  Steps steps;
+  Destination destination;
+};
+
+template <class Steps, class Out> struct finish_into {
+  Steps steps;
+  Out out;
+
+  template <class T> SLUICE_DEVICE void operator()(index_t group, const T& value) const {
+    assign(out.element(group), steps(group, value, true));
+  }
+};
+
+/// Refuses last steps whose `tee`s cannot take `count` results, or would write over other memory that is in use.
+template <class Steps, class... Others>
+void check_last_steps(const char* who, const Steps& steps, index_t count, const Others&... others) {
+  check_fits(who, count, steps.room());
+  if (const regions own = regions::of(steps); !own.all.empty()) {
+    regions::of(steps, others...).refuse_clashes_with_tee(who, false);
+  }
+}
 
 /// The destination of work on columns, which is done on the rows of the transpose.
 template <class Destination> struct turned_over {
@@ -35,13 +64,10 @@ template <class Values, class Table> struct values_and_table {
   }
 };
 
-/// The element type of a destination, or `void` for a new container.
-template <class Destination> struct stored_in {
-  using type = typename Destination::value_type;
-};
-template <> struct stored_in<new_container> {
-  using type = void;
-};
+/// The element type of a destination, or `void` where the results choose their own.
+template <class Destination> struct stored_in : std::type_identity<void> {};
+template <lazy_view Destination>
+struct stored_in<Destination> : std::type_identity<typename Destination::value_type> {};
 template <class Destination> struct stored_in<turned_over<Destination>> : stored_in<Destination> {};
 
 /// For an algorithm that takes a matrix row by row: a destination that is a matrix too must have its shape.
@@ -97,6 +123,19 @@ auto deliver(const Call& running, const In& in, const turned_over<Destination>& 
       return deliver<T>(running, in, to.destination, turned(extent), write_turned);
     }
   }
+}
+
+template <class T, class Call, class In, class Write>
+auto deliver(const Call& running, const In& /*in*/, one_value /*to*/, index_t /*extent*/, Write write) {
+  return produce<T>(running, [&](T* place) { write(memory_view(span(place, 1))); });
+}
+
+template <class T, class Call, class In, class Steps, class Destination, class Write>
+auto deliver(const Call& running, const In& in, const finishing<Steps, Destination>& to, index_t extent, Write write) {
+  check_last_steps(running.name(), to.steps, extent, in, to.destination);
+  return deliver<typename Steps::template result<T>>(
+      running, in, to.destination, extent,
+      [&]<class Out>(const Out& out) { write(sink_view<T, finish_into<Steps, Out>, 1>({to.steps, out}, extent)); });
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -32,9 +32,9 @@ struct mismatch_fn : thrust_forms<mismatch_fn, comparing_definition> {
     return first_difference<report::index>(running, a, b, equal);
   }
 
-  template <class Call, class I, class J, class... Equal>
-  static cuda::std::pair<I, J> derived(const Call& running, I first, I last, J other, const Equal&... equal) {
-    const I at = found_at(first, last, run_on_iterators<mismatch_fn>(running, first, last, other, equal...));
+  template <class Call, class It, class J, class... Equal>
+  static cuda::std::pair<It, J> derived(const Call& running, It first, It last, J other, const Equal&... equal) {
+    const It at = found_at(first, last, run_on_iterators<mismatch_fn>(running, first, last, other, equal...));
     return {at, after(other, at - first)};
   }
 };

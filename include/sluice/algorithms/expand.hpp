@@ -43,7 +43,8 @@ struct expand_fn : view_definition {
         bad_shape(name, "among the ", counts.size(), " counts one is negative, or their sum is too large");
       }
       const segment_offsets<memory_view<span<index_t>>> offsets{memory_view(ends.view()), counts.extent()};
-      device_vector<index_t> landmarks(running, static_cast<std::size_t>(result::places_type::landmarks_for(size)));
+      device_vector<index_t> landmarks(
+          running, static_cast<std::size_t>(segment_landmarks<decltype(offsets)>::needed_for(size)));
       find_landmarks(running, offsets, landmarks.view());
       const typename result::places_type places(offsets, landmarks.data(), size, {});
       return result(std::move(base), std::move(f), places, shared_owner(std::move(ends)),

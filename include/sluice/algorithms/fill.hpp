@@ -14,7 +14,7 @@ struct fill_fn : definition {
     requires(!device_range<T>)
   static void run(const Call& running, Out& range, const T& value) {
     const auto out = as_destination(range);
-    if constexpr (decltype(out)::traits.column_major && grid_view<decltype(out)>) {
+    if constexpr (is_better_transposed<view_t<Out&>>) {
       auto row_major = transposed(out);
       run(running, row_major, value);
     } else {
@@ -22,12 +22,12 @@ struct fill_fn : definition {
     }
   }
 
-  template <class Call, class I, class T> static void iterate(const Call& running, I first, I last, const T& value) {
+  template <class Call, class It, class T> static void iterate(const Call& running, It first, It last, const T& value) {
     auto out = range_from(first, last - first);
     run(running, out, value);
   }
 
-  template <class I, class T> static void on_host(I first, I last, const T& value) { std::fill(first, last, value); }
+  template <class It, class T> static void on_host(It first, It last, const T& value) { std::fill(first, last, value); }
 
   template <class... Args> static void misuse() {
     static_assert(never<Args...>, "sluice: write sl::fill(x, value) or x | sl::fill(value)");

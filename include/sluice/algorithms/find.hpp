@@ -22,7 +22,8 @@ template <class A, report Report, bool Wanted> struct search_definition : thrust
     return search(running, plan);
   }
 
-  template <class Call, class I, class Arg> static auto derived(const Call& running, I first, I last, const Arg& arg) {
+  template <class Call, class It, class Arg>
+  static auto derived(const Call& running, It first, It last, const Arg& arg) {
     auto range = range_from(first, last - first);
     if constexpr (Report == report::index) {
       return found_at(first, last, A::run(running, range, arg));

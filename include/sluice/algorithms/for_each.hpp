@@ -82,19 +82,21 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct for_each_fn : definition {
   static constexpr const char* name = "for_each";
+  static constexpr bool reads_once = true;
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <class Call, device_range R, function_object F> static void run(const Call& running, R& range, const F& f) {
     visit(running, as_view(range), f);
   }
 
-  template <class Call, class I, function_object F> static I iterate(const Call& running, I first, I last, const F& f) {
+  template <class Call, class It, function_object F>
+  static It iterate(const Call& running, It first, It last, const F& f) {
     auto range = range_from(first, last - first);
     run(running, range, f);
     return last;
   }
 
-  template <class I, class F> static I on_host(I first, I last, F f) {
+  template <class It, class F> static It on_host(It first, It last, F f) {
     std::for_each(first, last, f);
     return last;
   }

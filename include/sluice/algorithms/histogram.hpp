@@ -2,8 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/reduce_by_index.hpp>
-
-#include <cmath>
+#include <sluice/core/even_bins.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -12,29 +11,14 @@ struct count_once {
   template <std::integral Key> SLUICE_DEVICE keyed<Key, unsigned> operator()(Key key) const { return {key, 1}; }
 };
 
-struct even_bins {
-  double low;
-  double high;
-  index_t count;
-
-  template <class T> [[nodiscard]] SLUICE_DEVICE bool holds(const T& v) const {
-    return static_cast<double>(v) >= low && static_cast<double>(v) < high;
+/// A bound as a number, in its own type if it has one.
+template <class Bound> auto as_bound(const Bound& bound) {
+  if constexpr (number<decltype(plain(bound))>) {
+    return plain(bound);
+  } else {
+    return static_cast<double>(bound);
   }
-  template <class T> [[nodiscard]] SLUICE_DEVICE index_t bin_of(const T& v) const {
-    const auto bin = static_cast<index_t>((static_cast<double>(v) - low) * static_cast<double>(count) / (high - low));
-    return bin < count ? bin : count - 1;
-  }
-};
-
-struct within_bins {
-  even_bins bins;
-  template <class T> SLUICE_DEVICE bool operator()(const T& v) const { return bins.holds(v); }
-};
-
-struct to_bin {
-  even_bins bins;
-  template <class T> SLUICE_DEVICE index_t operator()(const T& v) const { return bins.bin_of(v); }
-};
+}
 
 } // namespace SLUICE_NAMESPACE::detail
 
@@ -74,14 +58,12 @@ struct histogram_fn : definition {
     return out.size();
   }
 
-  template <class Call, device_range In, device_range Out>
-  static std::size_t run(const Call& running, In& in, Out& out, double low, double high) {
-    if (!(low < high && std::isfinite(high - low)) || out.size() == 0) {
-      throw shape_error(message(name, "cannot cut the range from ", std::to_string(low), " to ", std::to_string(high),
-                                " into ", out.size(), " bins"));
-    }
-    const even_bins bins{low, high, static_cast<index_t>(out.size())};
-    const transform_view keys(filter_view(as_view(in), within_bins{bins}), to_bin{bins});
+  template <class Call, device_range In, device_range Out, std::convertible_to<double> Low,
+            std::convertible_to<double> High>
+  static std::size_t run(const Call& running, In& in, Out& out, const Low& low, const High& high) {
+    auto bins = even_bins<element_t<In>>(name, as_bound(low), as_bound(high), static_cast<index_t>(out.size()));
+    const transform_view keys(filter_view(as_view(in), within_bins<decltype(bins)>{bins}),
+                              to_bin<decltype(bins)>{bins});
     return run(running, keys, out);
   }
 
@@ -98,6 +80,7 @@ namespace SLUICE_NAMESPACE {
 /// `histogram(keys, bins)` counts how often each integer from 0 to `bins - 1` occurs, in one pass and into a new
 /// vector. `bins` may instead be a destination, which is overwritten. Any other key throws `shape_error`. `histogram(x,
 /// bins, low, high)` cuts [low, high) into equal bins, and passes over the elements outside it.
+/// For integers between integers the edges are exact.
 inline constexpr detail::algorithm<detail::histogram_fn> histogram{};
 
 } // namespace SLUICE_NAMESPACE

@@ -86,6 +86,7 @@ template <class Call> void store_count(const Call& running, std::size_t count) {
 
 struct into_fn : definition {
   static constexpr const char* name = "into";
+  static constexpr bool reads_once = true;
   static constexpr bool binds_a_range = true;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (device_range<Args> && ...);
 
@@ -95,11 +96,13 @@ struct into_fn : definition {
     return store_view(running, in, out);
   }
 
-  template <class Call, class I, iterator_like O> static O iterate(const Call& running, I first, I last, O out) {
+  template <class Call, class It, iterator_like O> static O iterate(const Call& running, It first, It last, O out) {
     return after(out, run_on_iterators<into_fn>(running, first, last, out));
   }
 
-  template <class I, iterator_like O> static O on_host(I first, I last, O out) { return std::copy(first, last, out); }
+  template <class It, iterator_like O> static O on_host(It first, It last, O out) {
+    return std::copy(first, last, out);
+  }
 
   template <class... Args> static void misuse() {
     static_assert(never<Args...>,

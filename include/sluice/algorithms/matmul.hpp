@@ -3,6 +3,7 @@
 
 #include <sluice/algorithms/matmul_operands.hpp>
 #include <sluice/algorithms/matmul_precompiled.hpp>
+#include <sluice/algorithms/matmul_recipe.hpp>
 #include <sluice/memory.hpp>
 
 #if SLUICE_COMPILES_ALGORITHMS
@@ -15,52 +16,11 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// The scale in the type that it is applied in: the accumulator's, unless that would cut a fraction off.
-template <class Acc, class Alpha, class Beta> auto scale_for(const scale<Alpha, Beta>& given) {
-  using Mixed = product_t<product_t<Alpha, Beta>, Acc>;
-  using T = std::conditional_t<std::integral<Acc> && !std::integral<Mixed>, Mixed, Acc>;
-  return scale<T>{static_cast<T>(given.alpha), static_cast<T>(given.beta)};
-}
-template <complex_number Acc, class Alpha, class Beta>
-  requires(!std::is_arithmetic_v<Acc>)
-auto scale_for(const scale<Alpha, Beta>& given) {
-  return scale<Acc>{static_cast<Acc>(given.alpha), static_cast<Acc>(given.beta)};
-}
-template <class Acc> absent scale_for(absent /*none*/) { return {}; }
-
-template <class F> F function_of_option(const epilogue<F>& given) { return given.f; }
-inline absent function_of_option(absent /*none*/) { return {}; }
-
-/// The element type of a new result.
-template <class Acc, class Scale, class Epilogue> struct finished {
-  using type = result_t<Epilogue, index_t, index_t, typename finished<Acc, Scale, absent>::type>;
-};
-template <class Acc, class T> struct finished<Acc, scale<T>, absent> : std::type_identity<T> {};
-template <class Acc> struct finished<Acc, absent, absent> : std::type_identity<Acc> {};
-
-/// A call's options, sorted.
-template <class Algebra, class Scale, class Epilogue> struct matmul_recipe {
-  using result_element = typename finished<typename Algebra::value_type, Scale, Epilogue>::type;
-
-  Algebra algebra;
-  Scale scaling;
-  Epilogue f;
-  index_t batches;
-};
-
-template <class A, class B, class... Options> auto recipe_for(const Options&... options) {
-  auto algebra = algebra_for<A, B>(options...);
-  auto scaling = scale_for<typename decltype(algebra)::value_type>(find_option<option_kind::scale>(options...));
-  auto f = function_of_option(find_option<option_kind::epilogue>(options...));
-  const index_t batches = find_option<option_kind::batch>(options..., batch{1}).count;
-  return matmul_recipe<decltype(algebra), decltype(scaling), decltype(f)>{algebra, scaling, f, batches};
-}
-
 template <class A, class B, class Algebra, class Output>
-concept precompiled = has_precompiled_products && std::same_as<A, B> && ordinary<Algebra> &&
-                      precompiled_types<A, typename Output::value_type> &&
-                      (std::same_as<Output, precompiled_output<A, typename Output::value_type>> ||
-                       std::same_as<Output, product_output<typename Output::value_type, absent, absent>>);
+concept precompiled =
+    has_precompiled_products && built_in_product<A, B, Algebra> && precompiled_types<A, typename Output::value_type> &&
+    (std::same_as<Output, precompiled_output<A, typename Output::value_type>> ||
+     std::same_as<Output, product_output<typename Output::value_type, absent, absent>>);
 
 /// A stored destination as rows of the result's shape, which it has room for.
 template <class T> pitched_view<T> in_shape(pitched_view<T> memory, shape /*extent*/) { return memory; }
@@ -79,6 +39,12 @@ template <class Call, class A, class B, class Algebra, class Output>
 void store_product(const Call& running, const product<A, B>& p, const Algebra& algebra, const Output& output) {
   using Acc = typename Algebra::value_type;
   using C = typename Output::value_type;
+  if constexpr (std::same_as<A, B> && byte_integer<A> && std::same_as<Algebra, ordinary_algebra<std::int64_t>>) {
+    if (p.depth() <= deepest_in_32_bits<A>) { // As the tensor cores add.
+      store_product(running, p, ordinary_algebra<std::int32_t>{}, output);
+      return;
+    }
+  }
   if constexpr (precompiled<A, B, Algebra, Output>) {
     precompiled_output<A, C> scaled{output.c, {1, 0}, {}};
     if constexpr (std::same_as<Output, decltype(scaled)>) {
@@ -110,8 +76,15 @@ void multiply_into(const Call& running, const A& a, const B& b, const Recipe& re
   if constexpr (stored_destination<Out>) {
     const product_output<C, decltype(recipe.scaling), decltype(recipe.f)> output{in_shape(memory_of(out), extent),
                                                                                  recipe.scaling, recipe.f};
-    with_product(running, a, b, recipe.batches, region(output.c),
-                 [&](const auto& p) { store_product(running, p, recipe.algebra, output); });
+    with_product(running, a, b, recipe.batches, region(output.c), [&](auto p) {
+      if constexpr (!std::same_as<decltype(recipe.scaling), absent> && ordinary<decltype(recipe.algebra)>) {
+        if (recipe.scaling.alpha ==
+            decltype(recipe.scaling.alpha){}) { // As in BLAS, not even a NaN in an operand counts.
+          p.a.depth = p.b.depth = 0;
+        }
+      }
+      store_product(running, p, recipe.algebra, output);
+    });
   } else {
     require_back_ends<Out>();
     const auto storage = buffer<C>::scratch(running, count_of(extent));
@@ -133,28 +106,27 @@ struct matmul_fn : definition {
   template <class Call, sized_device_range A, sized_device_range B, sized_device_range C, class... Options>
     requires matmul_options<Options...> && (matrix_range<A> || matrix_range<B>)
   static void run(const Call& running, A& a, B& b, C& c, const Options&... options) {
-    const auto left = as_factor<factor_side::left>(as_view(a));
-    const auto right = as_factor<factor_side::right>(as_view(b));
     const auto out = as_destination(c);
-    const auto recipe = recipe_for<element_t<A>, element_t<B>>(options...);
-    const shape extent = product_shape(name, left, right, recipe.batches);
+    const auto recipe = recipe_for<element_t<A>, element_t<B>, element_t<C>>(options...);
+    const auto [left, right] = factors_of(running, a, b, recipe.batches);
+    const shape extent = product_shape(name, left.view, right.view, recipe.batches);
     check_fits(name, extent, out.extent());
-    multiply_into(running, left, right, recipe, extent, out);
+    multiply_into(running, left.view, right.view, recipe, extent, out);
   }
 
   template <class Call, sized_device_range A, sized_device_range B, class... Options>
     requires matmul_options<Options...> && (matrix_range<A> || matrix_range<B>)
   static auto run(const Call& running, A& a, B& b, const Options&... options) {
-    const auto left = as_factor<factor_side::left>(as_view(a));
-    const auto right = as_factor<factor_side::right>(as_view(b));
-    auto recipe = recipe_for<element_t<A>, element_t<B>>(options...);
+    using C = typename decltype(recipe_for<element_t<A>, element_t<B>, void>(options...))::result_element;
+    auto recipe = recipe_for<element_t<A>, element_t<B>, C>(options...);
+    const auto [left, right] = factors_of(running, a, b, recipe.batches);
     if constexpr (times_given<option_kind::scale, Options...> > 0) {
       recipe.scaling.beta = {}; // A new result counts as zeros.
     }
-    const shape extent = product_shape(name, left, right, recipe.batches);
+    const shape extent = product_shape(name, left.view, right.view, recipe.batches);
     constexpr bool is_matrix = matrix_range<A> && matrix_range<B>;
-    auto result = new_result<typename decltype(recipe)::result_element, is_matrix>(running, extent);
-    multiply_into(running, left, right, recipe, extent, as_view(result));
+    auto result = new_result<C, is_matrix>(running, extent);
+    multiply_into(running, left.view, right.view, recipe, extent, as_view(result));
     return result;
   }
 

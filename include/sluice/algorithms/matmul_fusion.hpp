@@ -57,14 +57,13 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class Call, holds_product In, class Out>
 void write_elements(const Call& running, const In& in, const Out& out) {
   const auto whole = path_to_product<In>::product(in);
-  const auto multiply_with = [&]<class Epilogue>(const Epilogue& f) {
-    using recipe = matmul_recipe<std::remove_cvref_t<decltype(whole.algebra())>, absent, Epilogue>;
-    multiply_into(running, whole.left(), whole.right(), recipe{whole.algebra(), {}, f, 1}, in.extent(), out);
+  const auto multiply_by = [&](const auto& recipe) {
+    multiply_into(running, whole.left(), whole.right(), recipe, in.extent(), out);
   };
   if constexpr (std::same_as<const In, decltype(whole)>) {
-    multiply_with(absent{});
+    multiply_by(make_recipe<typename Out::value_type>(whole.algebra(), absent{}, absent{}, 1));
   } else {
-    multiply_with(element_given_sum<In>{in});
+    multiply_by(make_recipe<void>(whole.algebra(), absent{}, element_given_sum<In>{in}, 1));
   }
 }
 

@@ -33,6 +33,51 @@ concept stored_view = requires(const V& view) { memory_of(view); };
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
+/// One side of a product, with its memory if that is a temporary.
+template <class V> struct held_factor {
+  V view;
+  buffer<typename V::value_type> storage;
+};
+
+template <class V> bool is_layout_left(const V& /*view*/) { return false; }
+template <class T> bool is_layout_left(const transposed_view<memory_view<pitched_view<T>>>& view) {
+  return view.map().is_layout_left;
+}
+
+/// The kernels take a column-major batch side by side. This makes one of those whose matrices lie one below the other.
+template <class V> held_factor<V> unstacked(const call& /*running*/, const V& view, index_t /*batches*/) {
+  return {view, {}};
+}
+template <class T>
+auto unstacked(const call& running, const transposed_view<memory_view<pitched_view<T>>>& view, index_t batches) {
+  using V = std::remove_cvref_t<decltype(view)>;
+  if (!is_layout_left(view)) {
+    return held_factor<V>{view, {}};
+  }
+  const pitched_view<T> from = view.base().memory();
+  const auto length =
+      static_cast<std::size_t>(part_of_batch(running.name(), view.extent(), view.extent().rows, batches));
+  auto storage = buffer<std::remove_const_t<T>>::scratch(running, static_cast<index_t>(from.size()));
+  const pitched_view to(storage.data(), static_cast<std::size_t>(batches) * from.rows(), length);
+  for (std::size_t matrix = 0; matrix < static_cast<std::size_t>(batches); ++matrix) {
+    copy_rows<std::remove_const_t<T>>(running, from.block(0, matrix * length, from.rows(), length),
+                                      to.block(matrix * from.rows(), 0, from.rows(), length));
+  }
+  return held_factor<V>{transposed(memory_view(pitched_view<T>(to))), std::move(storage)};
+}
+
+/// The two sides as matrices. A `layout_left` batch may lie either way, and the depths say which.
+template <class A, class B> auto factors_of(const call& running, A& a, B& b, index_t batches) {
+  auto left = as_factor<factor_side::left>(as_view(a));
+  auto right = as_factor<factor_side::right>(as_view(b));
+  const bool side_by_side = left.extent().cols * (decltype(left)::traits.column_major ? 1 : batches) ==
+                            right.extent().rows * (decltype(right)::traits.column_major ? batches : 1);
+  if (batches <= 1 || side_by_side) {
+    return std::pair(held_factor<decltype(left)>{left, {}}, held_factor<decltype(right)>{right, {}});
+  }
+  return std::pair(unstacked(running, left, batches), unstacked(running, right, batches));
+}
+
 /// The rows of a view in memory. A lazy view is evaluated, and memory that `written` overlaps is copied.
 template <class Call, grid_view V> auto rows_in_memory(const Call& running, const V& view, const region& written) {
   using T = typename V::value_type;

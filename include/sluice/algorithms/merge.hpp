@@ -67,7 +67,7 @@ private:
       auto* b_first = for_cub(b.data());
       auto* b_last = b_first + b.size();
       auto* to = for_cub(out);
-      const auto order = order_for_cub<T>(less);
+      const auto order = order_for_cub<T>(order_of<std::remove_const_t<T>>(less));
       return static_cast<std::size_t>(A::twin(policy, a_first, a_last, b_first, b_last, to, order) - to);
     };
     trace(running, extent_of(a) + extent_of(b), "Thrust's own is as fast");

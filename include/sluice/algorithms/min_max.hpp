@@ -42,9 +42,12 @@ template <class First, class Second> struct both_reducers {
 };
 
 template <class T, bool Greatest> extreme_reducer<T, by_value<Greatest>> extreme_by() { return {}; }
-template <class T, bool Greatest, class Less>
-extreme_reducer<T, by_comparison<Greatest, Less>> extreme_by(const Less& less) {
-  return {{less}};
+template <class T, bool Greatest, class Less> auto extreme_by(const Less& less) {
+  if constexpr (number<T> && one_of<order_t<T, Less>, default_order, reversed_order>) { // They put NaNs first too.
+    return extreme_by<T, Greatest == std::same_as<order_t<T, Less>, default_order>>();
+  } else {
+    return extreme_reducer<T, by_comparison<Greatest, Less>>{{less}};
+  }
 }
 
 } // namespace SLUICE_NAMESPACE::detail
@@ -66,8 +69,8 @@ template <class A, bool Greatest> struct one_extreme_definition : extremes_defin
     return plan_reduction(std::move(view), extreme_by<element_t<V>, Greatest>(less...));
   }
 
-  template <class Call, class I, class... Less>
-  static I derived(const Call& running, I first, I last, const Less&... less) {
+  template <class Call, class It, class... Less>
+  static It derived(const Call& running, It first, It last, const Less&... less) {
     return first == last ? last : after(first, run_on_iterators<A>(running, first, last, less...).index);
   }
 };
@@ -90,8 +93,8 @@ struct minmax_element_fn : extremes_definition<minmax_element_fn> {
         both_reducers<std::remove_const_t<decltype(least)>, std::remove_const_t<decltype(greatest)>>{least, greatest});
   }
 
-  template <class Call, class I, class... Less>
-  static cuda::std::pair<I, I> derived(const Call& running, I first, I last, const Less&... less) {
+  template <class Call, class It, class... Less>
+  static cuda::std::pair<It, It> derived(const Call& running, It first, It last, const Less&... less) {
     if (first == last) {
       return {last, last};
     }

@@ -72,7 +72,7 @@ void find_landmarks(const Call& running, const Offsets& offsets, span<index_t> t
 template <class Call, class Offsets, class Describe, class Use>
 auto with_places(const Call& running, const Offsets& offsets, index_t elements, Describe describe, Use use) {
   using places = places_view<Offsets, Describe>;
-  const auto landmarks = buffer<index_t>::scratch(running, places::landmarks_for(elements));
+  const auto landmarks = buffer<index_t>::scratch(running, segment_landmarks<Offsets>::needed_for(elements));
   find_landmarks(running, offsets, landmarks.view());
   return use(places(offsets, landmarks.data(), elements, std::move(describe)));
 }

@@ -65,13 +65,13 @@ struct partition_fn : thrust_forms<partition_fn> {
                       flat(as_destination(out)));
   }
 
-  template <class Call, class I, class Predicate>
-  static I derived(const Call& running, I first, I last, const Predicate& predicate) {
+  template <class Call, class It, class Predicate>
+  static It derived(const Call& running, It first, It last, const Predicate& predicate) {
     return after(first, run_on_iterators<partition_fn>(running, first, last, predicate));
   }
 
-  template <class Call, class I, class S, class Predicate>
-  static I derived(const Call& running, I first, I last, S stencil, const Predicate& predicate) {
+  template <class Call, class It, class S, class Predicate>
+  static It derived(const Call& running, It first, It last, S stencil, const Predicate& predicate) {
     const auto elements = as_view(range_from(first, last - first));
     const auto flags = range_from(stencil, last - first);
     return after(first, store_both(running, stencilled(name, elements, flags, predicate),

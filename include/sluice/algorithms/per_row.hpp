@@ -13,11 +13,19 @@ concept has_view_rows = requires(const V& view, const Args&... args) { A::view_r
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct row_groups {
+template <class Groups> struct line_groups : groups_in_place<Groups> {
+  template <class Call, class V, class Destination>
+  static auto store(const Call& running, const V& view, const Destination& to) {
+    return deliver<element_t<V>>(running, view, to, view.extent(),
+                                 [&](const auto& out) { write_elements(running, line_groups::with_shape(view), out); });
+  }
+};
+
+struct row_groups : line_groups<row_groups> {
   static constexpr const char* name = "per_row";
 
   template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
-    if constexpr (A::element_wise) {
+    if constexpr (ignores_groups<A>) {
       return A::view(view, args...);
     } else if constexpr (has_view_rows<A, V, Args...>) {
       return A::view_rows(view, args...);
@@ -29,7 +37,7 @@ struct row_groups {
   template <class A, class Call, class V, class Destination, class... Args>
   static auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) {
     if constexpr (reduction_algorithm<A>) {
-      const auto plan = A::plan(view, args...);
+      const auto plan = plan_for<A, typename stored_in<Destination>::type>(view, args...);
       return deliver<typename decltype(plan)::result>(running, never_in_place(view), to, view.extent().rows,
                                                       [&](const auto& out) { reduce_rows(running, plan, out); });
     } else {
@@ -38,11 +46,11 @@ struct row_groups {
   }
 };
 
-struct col_groups {
+struct col_groups : line_groups<col_groups> {
   static constexpr const char* name = "per_col";
 
   template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
-    if constexpr (A::element_wise) {
+    if constexpr (ignores_groups<A>) {
       return A::view(view, args...);
     } else {
       return transposed(row_groups::view_each<A>(transposed(view), args...));
@@ -83,7 +91,7 @@ template <class Groups> struct per_line_fn : definition {
 namespace SLUICE_NAMESPACE {
 
 /// `m | per_row(closure)` runs a closure on each row, all at once: a reduction, a scan, `reduce_then`, `sort`,
-/// or a pipeline that ends in one. A reduction gives a vector with an element for each row, and the others
+/// or a pipeline of those. A reduction gives a vector with an element for each row, and the others
 /// keep the shape. Indices count from the start of the row. `per_row(closure)(m, out)` writes to `out`.
 inline constexpr detail::algorithm<detail::per_line_fn<detail::row_groups>> per_row{};
 

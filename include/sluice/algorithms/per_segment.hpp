@@ -3,22 +3,33 @@
 
 #include <sluice/algorithms/lift.hpp>
 #include <sluice/algorithms/reduce_segments.hpp>
+#include <sluice/algorithms/segmented.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <class Offsets> struct segment_groups {
+template <class Offsets> struct segment_groups : groups_in_place<segment_groups<Offsets>> {
   Offsets offsets;
 
-  template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
-    static_assert(A::element_wise, "sluice: within per_segment, only transform, filter and elements can be lifted; "
-                                   "apply other views before it");
-    return A::view(view, args...);
+  template <class A, class V, class... Args> [[nodiscard]] auto view_each(const V& view, const Args&... args) const {
+    static_assert(ignores_groups<A>,
+                  "sluice: within per_segment, only transform, filter, elements and tee can be lifted; "
+                  "apply other views before it");
+    auto made = A::view(view, args...);
+    regions::of(made, offsets.view).refuse_clashes_with_tee("per_segment", false);
+    return made;
+  }
+
+  template <class Call, class V, class Destination>
+  auto store(const Call& running, const V& view, const Destination& to) const {
+    return deliver_within_segments<element_t<V>>(running, view, offsets, to, [&](const auto& out) {
+      write_elements(running, zero_outside(segment_groups::with_shape(view), offsets), out);
+    });
   }
 
   template <class A, class Call, class V, class Destination, class... Args>
   auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
     if constexpr (reduction_algorithm<A>) {
-      const auto plan = A::plan(view, args...);
+      const auto plan = plan_for<A, typename stored_in<Destination>::type>(view, args...);
       return deliver<typename decltype(plan)::result>(
           running, never_in_place(view, offsets.view), to, offsets.count,
           [&](const auto& out) { reduce_segments(running, plan, offsets, out); });
@@ -65,7 +76,7 @@ private:
     const auto values = as_flat_view(in);
     return with_checked_offsets(running, as_flat_view(offsets), values.extent(),
                                 [&]<class Checked>(const Checked& checked) {
-                                  return run_lifted(running, segment_groups<Checked>{checked}, values, step, to);
+                                  return run_lifted(running, segment_groups<Checked>{{}, checked}, values, step, to);
                                 });
   }
 };

@@ -20,10 +20,12 @@ template <class T, class Call, class Write> auto produce(const Call& running, Wr
     }
     if (running.result.written != nullptr) {
       *running.result.written = running.end(*running.result.written);
+    } else {
+      note_writes(running, {{region(running.result.value, 1, 1, 0)}});
     }
   } else if constexpr (Call::is_async) {
     device_value<T> value(running);
-    write(value.data());
+    write(const_cast<T*>(std::as_const(value).data())); // Nothing need watch for this write.
     return value;
   } else if constexpr (sizeof(T) <= workspace::result_bytes) {
     void* on_host = running.borrow_workspace().result;

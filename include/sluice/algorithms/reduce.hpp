@@ -9,6 +9,16 @@ namespace SLUICE_NAMESPACE::detail {
 
 inline namespace mark_your_function_SLUICE_FN {
 
+/// In a sum a gap can count as zero, which saves a flag in every state.
+template <class Sum> struct zero_for_gaps : Sum {
+  using state = typename Sum::state;
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE state lift(const optional<T>& element, index_t /*position*/) const {
+    // Negative zero is the float that changes no sum.
+    return element ? convert<state>(*element) : static_cast<state>(-0.0F);
+  }
+};
+
 /// Folds elements, converted to `Acc`, with `Op`, and puts `init` before them all.
 /// Without `UsesInit`, `init` is only the result of no elements.
 template <class Acc, class Op, bool UsesInit = true> struct fold_reducer {
@@ -29,33 +39,33 @@ template <class Acc, class Op, bool UsesInit = true> struct fold_reducer {
   }
   [[nodiscard]] SLUICE_FN Acc empty() const { return init; }
 
-  /// In a sum a gap can count as zero, which saves a flag in every state.
-  struct zero_for_gaps;
-
   [[nodiscard]] auto over_gaps() const {
     if constexpr (commutative && UsesInit) {
-      return zero_for_gaps{*this};
+      return zero_for_gaps<fold_reducer>{*this};
     } else {
       return skipping_gaps<fold_reducer>{*this};
     }
   }
 };
 
-template <class Acc, class Op, bool UsesInit> struct fold_reducer<Acc, Op, UsesInit>::zero_for_gaps : fold_reducer {
-  template <class T> [[nodiscard]] SLUICE_DEVICE Acc lift(const optional<T>& element, index_t /*position*/) const {
-    // Negative zero is the float that changes no sum.
-    return element ? convert<Acc>(*element) : static_cast<Acc>(-0.0F);
-  }
-};
-
 } // namespace mark_your_function_SLUICE_FN
+
+template <class Stored, class Acc, widening_operator Op, bool UsesInit>
+auto widened_for(std::type_identity<Stored> /*stored*/, const fold_reducer<Acc, Op, UsesInit>& fold) {
+  using Wide = wide_enough_t<Acc, Stored>;
+  return fold_reducer<Wide, Op, UsesInit>{static_cast<Wide>(fold.init), fold.op};
+}
+template <class Stored, class Sum> auto widened_for(std::type_identity<Stored> stored, const zero_for_gaps<Sum>& sum) {
+  return widened_for(stored, static_cast<const Sum&>(sum)).over_gaps();
+}
 
 template <class Op, class T>
 concept operator_on = function_object<Op> && std::invocable<Op&, const T&, const T&>;
 
 /// The same fold on the host. Runs of elements are folded first, so that float sums stay accurate.
-template <class Acc, class I, class Op, class F = std::identity>
-Acc fold_on_host(I first, I last, Acc total, Op op, F f = {}) {
+template <class Acc, class It, class Op, class F = std::identity>
+Acc fold_on_host(It first, It last, Acc total, Op op, F f = {}) {
+  warn_if_narrowing<Op, Acc>();
   const auto fold_run = [&](int length, auto next) {
     Acc run = next();
     while (--length > 0 && first != last) {
@@ -93,8 +103,8 @@ struct sum_fn : reduction_definition<sum_fn> {
     return count_set_bits(running, plan.view.memory());
   }
 
-  template <class I> static auto on_host(I first, I last) {
-    return fold_on_host(first, last, sum_t<std::iter_value_t<I>>{}, addition{});
+  template <class It> static auto on_host(It first, It last) {
+    return fold_on_host(first, last, sum_t<std::iter_value_t<It>>{}, addition{});
   }
 
   template <class... Args> static void misuse() {
@@ -119,18 +129,20 @@ struct reduce_fn : reduction_definition<reduce_fn> {
     static_assert(operator_on<Op, Acc> && std::is_constructible_v<Acc, const element_t<V>&>,
                   "sluice: a reduction's operator must combine two accumulators, and elements must convert to one; "
                   "transform them first, as in x | sl::transform(f) | sl::reduce(init, op)");
+    warn_if_narrowing<Op, Acc>();
     return plan_reduction(std::move(view), fold_reducer<Acc, Op>{static_cast<Acc>(plain(init)), op});
   }
 
   template <class V, operator_on<element_t<V>> Op> static auto plan(V view, const Op& op) {
     using Acc = result_t<Op, element_t<V>, element_t<V>>;
+    warn_if_narrowing<Op, Acc>();
     return plan_reduction(std::move(view), fold_reducer<Acc, Op, false>{zero_value<Acc>(), op});
   }
 
-  template <class I> static auto on_host(I first, I last) { return sum_fn::on_host(first, last); }
+  template <class It> static auto on_host(It first, It last) { return sum_fn::on_host(first, last); }
 
-  template <class I, class Init, class Op = addition> static auto on_host(I first, I last, Init init, Op op = {}) {
-    return fold_on_host(first, last, static_cast<result_t<Op, Init, std::iter_value_t<I>>>(init), op);
+  template <class It, class Init, class Op = addition> static auto on_host(It first, It last, Init init, Op op = {}) {
+    return fold_on_host(first, last, static_cast<result_t<Op, Init, std::iter_value_t<It>>>(init), op);
   }
 
   template <class... Args> static void misuse() {

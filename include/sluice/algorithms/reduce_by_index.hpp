@@ -42,6 +42,34 @@ struct names_a_row {
   }
 };
 
+template <class Op>
+concept picks_a_number = one_of<Op, cuda::minimum<>, cuda::maximum<>>;
+
+/// What values of type `V` are combined in, on their way to bins of `T`. A user's own operator takes `T`s.
+template <class V, class T, class Op> consteval auto choose_combined() {
+  if constexpr (!number<V> || !number<T> || std::same_as<T, bool>) {
+    return std::type_identity<T>{};
+  } else if constexpr (!widening_operator<Op> && !picks_a_number<Op>) {
+    return std::type_identity<std::conditional_t<adds<Op, T> && short_float<T>, float, T>>{};
+  } else if constexpr (std::integral<T> && has_nan<V>) {
+    return std::type_identity<double>{};
+  } else if constexpr (std::integral<T> && widening_operator<Op>) {
+    return std::type_identity<T>{}; // The store keeps only these bits, and no others affect them.
+  } else {
+    return std::common_type<std::conditional_t<short_float<V>, float, V>,
+                            std::conditional_t<short_float<T>, float, T>>{};
+  }
+}
+
+template <class V, class T, class Op> using combined_t = typename decltype(choose_combined<V, T, Op>())::type;
+
+/// A bin's new value. One that no key has named keeps the bits that `Wide` may lack.
+template <class T, class Wide> struct changed_bin {
+  SLUICE_DEVICE T operator()(const T& old, const Wide& combined) const {
+    return std::integral<T> && convert<Wide>(old) == combined ? old : convert<T>(combined);
+  }
+};
+
 template <class R>
 concept keyed_pairs = device_range<R> && is_tuple<element_t<R>> && cuda::std::tuple_size_v<element_t<R>> == 2 &&
                       std::integral<cuda::std::tuple_element_t<0, element_t<R>>>;
@@ -54,12 +82,46 @@ inline fault_reporter stray_keys(const call& running, index_t bins) {
   return running.reporter("the key {} is out of range: there are {} bins", bins);
 }
 
+template <class Call, class In, class Out, class Op>
+void combine_directly(const Call& running, const In& in, const Out& out, const Op& op) {
+  const auto by = choose_back_end<In::traits.blocked, Out::traits.blocked>(running);
+  run_reduce_by_index(by, in, out, op, stray_keys(running, out.extent()));
+}
+
+template <class Wide, class Call, class In, class Out, class Op>
+void combine_in_wider_bins(const Call& running, const In& in, const Out& out, const Op& op) {
+  const auto storage = buffer<Wide>::scratch(running, out.extent());
+  const memory_view bins(storage.view());
+  write_elements(running, out, bins);
+  combine_directly(running, in, bins, op);
+  write_elements(running, transform_view(zip_views(running.name(), out, bins), changed_bin<element_t<Out>, Wide>{}),
+                 out);
+}
+
 /// `in` is flat and yields `keyed` values.
 template <class Call, class In, class Out, class Op>
 void combine_by_key(const Call& running, const In& in, const Out& out, const Op& op) {
-  if (in.extent() > 0) {
-    const auto by = choose_back_end<In::traits.blocked, Out::traits.blocked>(running);
-    run_reduce_by_index(by, in, out, op, stray_keys(running, out.extent()));
+  using T = element_t<Out>;
+  using Value = decltype(element_t<In>::value);
+  const index_t size = in.extent();
+  if (size == 0) {
+    return;
+  }
+  if constexpr (adds<Op, T> && (has_nan<T> || has_nan<Value>) && number<T> && !std::same_as<T, double> &&
+                sizeof(Value) <= 8) {
+    // One at a time, float ones add up to no more than 2^24. Wider bins are left out where there are too few values for
+    // rounding to matter, or so few that copying the bins would be most of the work.
+    if constexpr (std::same_as<T, float> && sizeof(Value) == sizeof(T)) {
+      if (size <= 1 << 12 || (size <= 1 << 20 && size < out.extent() / 8)) {
+        combine_directly(running, in, out, addition{});
+        return;
+      }
+    }
+    combine_in_wider_bins<double>(running, in, out, addition{});
+  } else if constexpr (std::same_as<Value, T> || (adds<Op, T> && std::integral<Value>)) {
+    combine_directly(running, in, out, op);
+  } else {
+    combine_in_wider_bins<Value>(running, in, out, op);
   }
 }
 
@@ -76,7 +138,9 @@ struct reduce_by_index_fn : two_input_definition {
   template <class Call, keyed_pairs Pairs, device_range Out, operator_on<element_t<Out>> Op = addition>
   static void run(const Call& running, Pairs& pairs, Out& destination, const Op& op = {}) {
     const auto out = flat(as_destination(destination));
-    const transform_view in(flat(as_view(pairs)), make_keyed<element_t<Out>>{});
+    const transform_view in(
+        flat(as_view(pairs)),
+        make_keyed<combined_t<cuda::std::tuple_element_t<1, element_t<Pairs>>, element_t<Out>, Op>>{});
     refuse_overlap(name, in, out);
     combine_by_key(running, in, out, op);
   }
@@ -113,7 +177,8 @@ private:
     const auto cells =
         zip_views(name, remap_view(keys, same_in_every_col{}, extent), generate_view(col_number{}, extent), values);
     const filter_view valid(cells, names_a_row{stray_keys(running, out.extent().rows)});
-    const auto in = flat(transform_view(valid, make_keyed_cell<element_t<Out>>{extent.cols}));
+    const auto in =
+        flat(transform_view(valid, make_keyed_cell<combined_t<element_t<Values>, element_t<Out>, Op>>{extent.cols}));
     refuse_overlap(name, in, out);
     combine_by_key(running, in, flat(out), op);
   }
@@ -124,9 +189,10 @@ private:
 namespace SLUICE_NAMESPACE {
 
 /// `reduce_by_index(keys, values, out, op)` does `out[key] = op(out[key], value)` for each pair, in one pass and in any
-/// order, so `op` (by default +) must be commutative too. Values are first converted to `out`'s type. If they and
-/// `out` are matrices, a key combines a whole row. `pairs | reduce_by_index(out, op)` fuses with a filter before it.
-/// A key out of range throws `shape_error`, after the other values have been combined.
+/// order, so `op` (by default +) must be commutative too. With a standard operator they are converted to `out`'s type
+/// only when it is stored, and floats are added as doubles; an operator of your own takes that type. If the values and
+/// `out` are matrices, a key combines a whole row. `pairs | reduce_by_index(out, op)` fuses with a filter before it. A
+/// key out of range throws `shape_error`, after the other values have been combined.
 inline constexpr detail::algorithm<detail::reduce_by_index_fn> reduce_by_index{};
 
 } // namespace SLUICE_NAMESPACE

@@ -140,8 +140,8 @@ struct reduce_by_key_fn : thrust_forms<reduce_by_key_fn, two_input_definition> {
     });
   }
 
-  template <class Call, class I, class J, class K, class V, class... Functions>
-  static cuda::std::pair<K, V> derived(const Call& running, I first, I last, J values, K keys_out, V values_out,
+  template <class Call, class It, class J, class K, class V, class... Functions>
+  static cuda::std::pair<K, V> derived(const Call& running, It first, It last, J values, K keys_out, V values_out,
                                        const Functions&... functions) {
     const std::size_t runs =
         run_on_iterators<reduce_by_key_fn>(running, first, last, values, keys_out, values_out, functions...);

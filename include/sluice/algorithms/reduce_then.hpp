@@ -30,15 +30,7 @@ template <class Step> constexpr bool sees_elements_singly() {
   } else if constexpr (Step::lazy) {
     return Step::definition_type::element_wise;
   } else {
-    return reduction_algorithm<typename Step::definition_type>;
-  }
-}
-
-template <class Step> constexpr bool ends_in_reduction() {
-  if constexpr (is_composed<Step>) {
-    return ends_in_reduction<decltype(Step::second)>();
-  } else {
-    return reduction_algorithm<typename Step::definition_type>;
+    return gives_one_value<Step>;
   }
 }
 
@@ -48,10 +40,54 @@ template <class V, class Step> auto plan_steps(const V& view, const Step& step) 
     return plan_steps(plan_steps(view, step.first), step.second);
   } else if constexpr (Step::lazy) {
     return step(view);
+  } else if constexpr (stands_for_another<typename Step::definition_type>) {
+    return std::apply([&](const auto& /*last_steps*/,
+                          const auto&... args) { return Step::definition_type::reduction::plan(view, args...); },
+                      step.arguments);
   } else {
     return std::apply([&](const auto&... args) { return Step::definition_type::plan(view, args...); }, step.arguments);
   }
 }
+
+/// The steps that act on the result of that plan.
+template <class Step> auto last_steps_of(const Step& steps) {
+  if constexpr (stands_for_another<typename last_step_t<Step>::definition_type>) {
+    return std::get<0>(last_of(steps).arguments);
+  } else {
+    return no_last_steps{};
+  }
+}
+
+template <class F, class T, class Total> struct result_with_total : std::type_identity<result_t<F, T, Total>> {};
+template <class F, template <class...> class Tuple, class... Members, class Total>
+  requires is_tuple<Tuple<Members...>> && (!std::invocable<F&, const Tuple<Members...>&, const Total&>)
+struct result_with_total<F, Tuple<Members...>, Total> : std::type_identity<result_t<F, Members..., Total>> {};
+
+inline namespace mark_your_function_SLUICE_FN {
+
+/// Calls `f(element, total)`, or if it takes a tuple's members, `f(members..., total)`.
+template <class F, class T, class Total> struct with_total {
+  using result = typename result_with_total<F, T, Total>::type;
+  F f;
+
+  SLUICE_DEVICE result operator()(const T& element, const Total& total) {
+    if constexpr (std::invocable<F&, const T&, const Total&>) {
+      return f(element, total);
+    } else {
+      return on_members(element, total, members_of<T>{});
+    }
+  }
+
+  template <std::size_t... Member>
+  SLUICE_DEVICE result on_members(const T& element, const Total& total, std::index_sequence<Member...> /*each*/) {
+    return f(cuda::std::get<Member>(element)..., total);
+  }
+};
+
+} // namespace mark_your_function_SLUICE_FN
+
+template <class Destination> inline constexpr bool is_turned_over = false;
+template <class Destination> inline constexpr bool is_turned_over<turned_over<Destination>> = true;
 
 /// An element's segment, or the nearest one.
 struct nearest_segment {
@@ -86,21 +122,26 @@ struct reduce_then_fn : definition {
 
   template <class Call, class V, class Destination, class Step, class F>
   static auto each_row(const Call& running, const V& view, const Destination& to, const Step& reduction, const F& f) {
-    using U = result_t<F, element_t<V>, total_of<Call, row_groups, V, Step>>;
-    return deliver<U>(running, view, to, view.extent(),
-                      [&](const auto& out) { write_rows(running, as_sized_view(view), out, reduction, f); });
+    using Total = total_of<Call, row_groups, V, Step>;
+    const with_total<F, element_t<V>, Total> each{f};
+    return deliver<typename decltype(each)::result>(running, view, to, view.extent(), [&](const auto& out) {
+      write_rows<Total, Destination>(running, as_sized_view(view), out, reduction, each);
+    });
   }
 
   template <class Call, class V, class Offsets, class Destination, class Step, class F>
   static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
                            const Step& reduction, const F& f) {
     using Total = total_of<Call, segment_groups<Offsets>, V, Step>;
-    return deliver_within_segments<result_t<F, element_t<V>, Total>>(running, view, offsets, to, [&](const auto& out) {
+    const with_total<F, element_t<V>, Total> each{f};
+    return deliver_within_segments<typename decltype(each)::result>(running, view, offsets, to, [&](const auto& out) {
+      check_last_steps(name, last_steps_of(reduction), offsets.count, out);
       const auto totals = buffer<Total>::scratch(running, offsets.count);
-      run_lifted(running, segment_groups<Offsets>{offsets}, view, reduction, memory_view(totals.view()));
+      run_lifted(running, segment_groups<Offsets>{{}, offsets}, view, reduction, memory_view(totals.view()));
       with_places(running, offsets, view.extent(), nearest_segment{offsets.count}, [&](const auto& segments) {
         const gather_view own_total(memory_view(totals.view()), segments);
-        write_elements(running, transform_view(zip_views(name, as_sized_view(view), own_total), f), out);
+        write_elements(
+            running, zero_outside(transform_view(zip_views(name, as_sized_view(view), own_total), each), offsets), out);
       });
     });
   }
@@ -113,7 +154,8 @@ struct reduce_then_fn : definition {
 private:
   template <class Call, class Groups, class V, class Step> static auto totals_type() {
     check_liftable<Step>();
-    static_assert(ends_in_reduction<Step>(), "sluice: reduce_then's closure must end in a reduction, such as sl::sum");
+    static_assert(gives_one_value<last_step_t<Step>>,
+                  "sluice: reduce_then's closure must end in a reduction, such as sl::sum");
     return std::type_identity<decltype(run_lifted(std::declval<const Call&>(), std::declval<Groups>(),
                                                   std::declval<V>(), std::declval<Step>(), new_container{}))>{};
   }
@@ -123,24 +165,34 @@ private:
   static auto as_one_row(const Call& running, const V& view, const Destination& to, const Step& reduction, const F& f) {
     const shape extent{1, count_of(view.extent())};
     auto row = reshape(flat(view), extent);
-    using U = result_t<F, element_t<V>, total_of<Call, row_groups, decltype(row), Step>>;
-    return deliver<U>(running, view, to, view.extent(),
-                      [&](const auto& out) { write_rows(running, row, reshape(flat(out), extent), reduction, f); });
+    using Total = total_of<Call, row_groups, decltype(row), Step>;
+    const with_total<F, element_t<V>, Total> each{f};
+    return deliver<typename decltype(each)::result>(running, view, to, view.extent(), [&](const auto& out) {
+      write_rows<Total, Destination>(running, row, reshape(flat(out), extent), reduction, each);
+    });
   }
 
-  template <class Call, class V, class Out, class Step, class F>
+  /// If the destination is turned over, the rows are the columns of the user's matrix, whose shape a `tee` in the
+  /// reduction has.
+  template <class Total, class Destination, class Call, class V, class Out, class Step, class F>
   static void write_rows(const Call& running, const V& view, const Out& out, const Step& reduction, const F& f) {
+    const auto last_steps = last_steps_of(reduction);
+    check_last_steps(name, last_steps, view.extent().rows, view, out);
     if constexpr (sees_elements_singly<Step>() && !V::traits.column_major) {
       const auto plan = plan_steps(given_view<element_t<V>>{}, reduction);
       const auto by = choose_back_end<V::traits.blocked, decltype(plan)::blocked, Out::traits.blocked>(running);
       if constexpr (std::same_as<decltype(by), const by_kernels>) {
-        if (try_reduce_then(by, view, plan, f, out)) {
+        if (try_reduce_then(by, view, plan, last_steps, f, out)) {
           return;
         }
       }
     }
-    const auto totals = buffer<total_of<Call, row_groups, V, Step>>::scratch(running, view.extent().rows);
-    run_lifted(running, row_groups{}, view, reduction, memory_view(totals.view()));
+    const auto totals = buffer<Total>::scratch(running, view.extent().rows);
+    if constexpr (is_turned_over<Destination>) {
+      run_lifted(running, col_groups{}, transposed(view), reduction, memory_view(totals.view()));
+    } else {
+      run_lifted(running, row_groups{}, view, reduction, memory_view(totals.view()));
+    }
     const remap_view own_total(memory_view(totals.view()), same_in_every_col{}, view.extent());
     write_elements(running, transform_view(zip_views(name, view, own_total), f), out);
   }

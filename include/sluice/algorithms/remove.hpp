@@ -22,12 +22,13 @@ struct remove_if_fn : thrust_forms<remove_if_fn> {
     return compact_fn::run(running, in, out, negated(drop));
   }
 
-  template <class Call, class I, class Drop> static I derived(const Call& running, I first, I last, const Drop& drop) {
+  template <class Call, class It, class Drop>
+  static It derived(const Call& running, It first, It last, const Drop& drop) {
     return compact_fn::iterate(running, first, last, first, negated(drop));
   }
 
-  template <class Call, class I, class S, class Drop>
-  static I derived(const Call& running, I first, I last, S stencil, const Drop& drop) {
+  template <class Call, class It, class S, class Drop>
+  static It derived(const Call& running, It first, It last, S stencil, const Drop& drop) {
     return compact_fn::iterate(running, first, last, stencil, first, negated(drop));
   }
 

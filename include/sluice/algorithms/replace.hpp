@@ -40,14 +40,14 @@ struct replace_if_fn : thrust_forms<replace_if_fn> {
     return store_view(running, results, out);
   }
 
-  template <class Call, class I, class Predicate, class T>
-  static void derived(const Call& running, I first, I last, const Predicate& predicate, const T& value) {
+  template <class Call, class It, class Predicate, class T>
+  static void derived(const Call& running, It first, It last, const Predicate& predicate, const T& value) {
     auto range = range_from(first, last - first);
     run(running, range, predicate, value);
   }
 
-  template <class Call, class I, class S, class Predicate, class T>
-  static void derived(const Call& running, I first, I last, S stencil, const Predicate& predicate, const T& value) {
+  template <class Call, class It, class S, class Predicate, class T>
+  static void derived(const Call& running, It first, It last, S stencil, const Predicate& predicate, const T& value) {
     const filter_view chosen(as_view(range_from(stencil, last - first)), predicate);
     overwrite(running, chosen, as_view(range_from(first, last - first)), value);
   }
@@ -77,8 +77,8 @@ struct replace_fn : thrust_forms<replace_fn> {
     return replace_if_fn::run(running, in, out, equals<decltype(plain(old_value))>{old_value}, new_value);
   }
 
-  template <class Call, class I, class T>
-  static void derived(const Call& running, I first, I last, const T& old_value, const T& new_value) {
+  template <class Call, class It, class T>
+  static void derived(const Call& running, It first, It last, const T& old_value, const T& new_value) {
     auto range = range_from(first, last - first);
     run(running, range, old_value, new_value);
   }

@@ -23,6 +23,7 @@ void scan_into(const Call& running, const In& in, const Reducer& reducer, const 
 /// The forms of both scans. `A::reducer<T, Stored>(args...)` folds `T`s for a destination of `Stored`.
 template <class A, scan_kind Kind> struct scan_definition : definition {
   static constexpr bool lifts = true;
+  static constexpr bool reads_once = true;
 
   template <class Arg> static auto hold(const Arg& arg) { return plain(arg); }
 
@@ -39,13 +40,13 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
     return scan_all(running, flat(as_view(in)), destination_of(out), args...);
   }
 
-  template <class Call, class I, iterator_like O, class... Args>
+  template <class Call, class It, iterator_like O, class... Args>
     requires closure_arguments<A, Args...>
-  static O iterate(const Call& running, I first, I last, O out, const Args&... args) {
+  static O iterate(const Call& running, It first, It last, O out, const Args&... args) {
     const auto reducer =
-        A::template reducer<std::iter_value_t<I>, typename std::iterator_traits<O>::value_type>(args...);
+        A::template reducer<std::iter_value_t<It>, typename std::iterator_traits<O>::value_type>(args...);
     using Reducer = std::remove_const_t<decltype(reducer)>;
-    if constexpr (suits_thrusts_own<Call, I, O> && any_order<Reducer> && std::integral<typename Reducer::state>) {
+    if constexpr (suits_thrusts_own<Call, It, O> && any_order<Reducer> && std::integral<typename Reducer::state>) {
       return scan_sums<Kind>(running, first, last, out, reducer.init);
     } else {
       auto in = range_from(first, last - first);
@@ -54,11 +55,11 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
     }
   }
 
-  template <class I, iterator_like O, class... Args>
+  template <class It, iterator_like O, class... Args>
     requires closure_arguments<A, Args...>
-  static O on_host(I first, I last, O out, const Args&... args) {
+  static O on_host(It first, It last, O out, const Args&... args) {
     using Stored = typename std::iterator_traits<O>::value_type;
-    return scan_on_host<Kind>(first, last, out, A::template reducer<std::iter_value_t<I>, Stored>(args...));
+    return scan_on_host<Kind>(first, last, out, A::template reducer<std::iter_value_t<It>, Stored>(args...));
   }
 
   template <class Call, class V, class Destination, class... Args>
@@ -76,11 +77,18 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
   static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
                            const Args&... args) {
     const auto reducer = reducer_for<V, Destination>(args...);
-    const auto plan = plan_scan(view, reducer);
+    const auto plan = [&] {
+      if constexpr (V::traits.filtered ||
+                    (Kind == scan_kind::inclusive && sizeof...(Args) == 2)) { // An init meets each.
+        return plan_scan(inside_segments_view(view, offsets), reducer);
+      } else {
+        return plan_scan(zero_outside(view, offsets), reducer);
+      }
+    }();
     const segmented_scan<Kind, typename decltype(plan)::reducer_type> restarting{plan.reducer};
     return deliver_within_segments<typename decltype(reducer)::result>(
         running, view, offsets, to, [&](const auto& out) {
-          with_places(running, offsets, view.extent(), ends_segment{}, [&](const auto& marks) {
+          with_places(running, offsets, view.extent(), ends_segment{offsets.count}, [&](const auto& marks) {
             scan_into<Kind>(running, zip_views(running.name(), plan.view, marks), restarting, out);
           });
         });

@@ -28,8 +28,8 @@ template <class A, class Scan, scan_kind Kind> struct scan_by_key_definition : t
     return A::with_arguments(scanner(running, as_flat_view(keys), as_flat_view(values), destination_of(out)), args...);
   }
 
-  template <class Call, class I, class J, class O, class... Args>
-  static O derived(const Call& running, I first, I last, J values, O out, const Args&... args) {
+  template <class Call, class It, class J, class O, class... Args>
+  static O derived(const Call& running, It first, It last, J values, O out, const Args&... args) {
     return after(out, run_on_iterators<A>(running, first, last, values, out, args...));
   }
 

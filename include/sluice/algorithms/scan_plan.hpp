@@ -8,14 +8,9 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class T>
-concept whole_number = std::integral<T> && !std::same_as<T, bool>;
-
-/// Whether every `From` is also a `To`, which is larger.
-template <class From, class To>
-concept widens_to =
-    (sizeof(To) > sizeof(From)) && ((std::floating_point<To> && (std::is_arithmetic_v<From> || short_float<From>)) ||
-                                    (whole_number<To> && std::integral<From>));
+template <class Acc, class Op, class Stored>
+concept scan_widens = !std::same_as<wide_enough_t<Acc, Stored>, Acc> &&
+                      (widening_operator<Op> || (widens_to<Acc, Stored> && operator_on<Op, Stored>));
 
 /// The accumulator of a scan of `T`s with `Op`, which would be `Acc` but for a destination of `Stored`.
 template <class Acc, class Op, class T, class Stored> consteval auto scan_accumulator() {
@@ -25,10 +20,8 @@ template <class Acc, class Op, class T, class Stored> consteval auto scan_accumu
     } else {
       return std::type_identity<Acc>{};
     }
-  } else if constexpr (widens_to<Acc, Stored> && whole_number<Stored> && std::is_signed_v<Acc>) {
-    return std::make_signed<Stored>{};
-  } else if constexpr (widens_to<Acc, Stored> && operator_on<Op, Stored>) {
-    return std::type_identity<Stored>{};
+  } else if constexpr (scan_widens<Acc, Op, Stored>) {
+    return std::type_identity<wide_enough_t<Acc, Stored>>{};
   } else if constexpr (plain_addition<Op, Acc> && whole_number<Acc> && std::integral<T> && whole_number<Stored>) {
     return std::make_unsigned<Stored>{}; // The store keeps only these bits, and no others affect them.
   } else {
@@ -52,6 +45,7 @@ template <class T, class Stored, class Op, class... Init> auto scan_reducer(cons
   static_assert(operator_on<Op, Acc> && std::is_constructible_v<Acc, const T&>,
                 "sluice: a scan's operator must combine two accumulators, and elements must convert to one; "
                 "transform them first, as in x | sl::transform(f) | sl::inclusive_scan(op)");
+  warn_if_narrowing<Op, Natural>();
   const auto own_op = scan_operator<Acc, Natural>(op);
   using reducer = fold_reducer<Acc, std::remove_const_t<decltype(own_op)>, sizeof...(Init) == 1>;
   if constexpr (sizeof...(Init) == 1) {
@@ -71,10 +65,10 @@ template <class View, class Reducer> auto plan_scan(const View& view, const Redu
 }
 
 /// The same scan on the host.
-template <scan_kind Kind, class I, class O, class Acc, class Op, bool UsesInit>
-O scan_on_host(I first, I last, O out, const fold_reducer<Acc, Op, UsesInit>& reducer) {
+template <scan_kind Kind, class It, class O, class Acc, class Op, bool UsesInit>
+O scan_on_host(It first, It last, O out, const fold_reducer<Acc, Op, UsesInit>& reducer) {
   const auto op = [&](const Acc& a, const Acc& b) { return static_cast<Acc>(reducer.op(a, b)); };
-  const auto lift = [](const std::iter_value_t<I>& element) { return static_cast<Acc>(element); };
+  const auto lift = [](const std::iter_value_t<It>& element) { return static_cast<Acc>(element); };
   if constexpr (Kind == scan_kind::exclusive) {
     return std::transform_exclusive_scan(first, last, out, reducer.init, op, lift);
   } else if constexpr (UsesInit) {
@@ -84,9 +78,14 @@ O scan_on_host(I first, I last, O out, const fold_reducer<Acc, Op, UsesInit>& re
   }
 }
 
+/// Outside the segments every element does, so that the operator never joins two of those.
 struct ends_segment {
   using value_type = bool;
-  SLUICE_DEVICE bool operator()(const segment_place& place) const { return place.is_last; }
+  index_t segments;
+
+  SLUICE_DEVICE bool operator()(const segment_place& place) const {
+    return place.is_last || place.segment < 0 || place.segment == segments;
+  }
 };
 
 /// Makes one scan start afresh after each element that is zipped with true. `Marks` wider than a byte count those too.

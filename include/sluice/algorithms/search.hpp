@@ -103,6 +103,6 @@ template <class Call, class View> index_t index_of_first(const Call& running, co
 }
 
 /// Where an iterator form's search ended.
-template <class I> I found_at(I first, I last, index_t index) { return index < 0 ? last : after(first, index); }
+template <class It> It found_at(It first, It last, index_t index) { return index < 0 ? last : after(first, index); }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -3,6 +3,7 @@
 
 #include <sluice/algorithms/deliver.hpp>
 #include <sluice/algorithms/offsets.hpp>
+#include <sluice/views/inside_segments.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

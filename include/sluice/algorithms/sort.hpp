@@ -2,140 +2,91 @@
 #pragma once
 
 #include <sluice/algorithms/adjacent.hpp>
-#include <sluice/algorithms/count_if.hpp>
 #include <sluice/algorithms/deliver.hpp>
-#include <sluice/algorithms/offsets.hpp>
-#include <sluice/core/order.hpp>
-#include <sluice/fallback/sort.hpp>
+#include <sluice/algorithms/segmented.hpp>
+#include <sluice/algorithms/sort_adjacent.hpp>
 #include <sluice/views/elements.hpp>
 
-namespace SLUICE_NAMESPACE::detail {
-
-/// Orders by segment and then by `less`. Elements outside the segments stay as they are.
-template <class Less> struct segment_then {
-  mutable Less less;
-  index_t segments;
-
-  template <class T>
-  SLUICE_FN bool operator()(const cuda::std::tuple<index_t, T>& a, const cuda::std::tuple<index_t, T>& b) const {
-    const index_t segment = cuda::std::get<0>(a);
-    if (segment != cuda::std::get<0>(b)) {
-      return segment < cuda::std::get<0>(b);
-    }
-    return segment >= 0 && segment < segments && less(cuda::std::get<1>(a), cuda::std::get<1>(b));
-  }
-};
-
-struct segment_number {
-  using value_type = index_t;
-  SLUICE_DEVICE index_t operator()(const segment_place& place) const { return place.segment; }
-};
-
-struct multiples_of {
-  using value_type = index_t;
-  index_t step;
-
-  SLUICE_DEVICE index_t operator()(index_t i) const { return i * step; }
-};
-
-} // namespace SLUICE_NAMESPACE::detail
+#include <thrust/sort.h>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Whether it is known that ordering these keys by `<`, as a radix sort does, is what `default_order` would do.
-template <class Call, class Key> bool has_no_nan(const Call& running, span<Key> keys) {
-  if constexpr (has_nan<Key> && Call::is_async) {
-    return false;
-  } else if constexpr (has_nan<Key>) {
-    return count_if_fn::run(running, keys, is_nan{}) == 0;
-  } else {
-    return true;
-  }
-}
-
-template <class Call, class Key, class Less, class... Value>
-void sort_adjacent(const Call& running, span<Key> keys, const Less& less, span<Value>... values) {
-  if constexpr (std::same_as<Less, default_order>) {
-    if (has_no_nan(running, keys)) {
-      run_sort(running, keys, cuda::std::less<Key>{}, values...);
-    } else if constexpr (has_nan<Key>) {
-      run_sort(running, keys, less, values...);
-    }
-  } else {
-    run_sort(running, keys, known_to_thrust<Key>(less), values...);
-  }
-}
-
-template <class Call, class Key, class Offsets, class Less>
-void sort_segments(const Call& running, span<Key> keys, const Offsets& given, const Less& less) {
-  if (keys.empty() || given.extent() == 1) {
-    return;
-  }
-  const auto stored = buffer<index_t>::scratch(running, given.extent());
-  write_elements(running, given, memory_view(stored.view()));
-  const span<const index_t> bounds = stored.view();
-#if SLUICE_COMPILES_FOR_GPU
-  if constexpr (std::same_as<Less, default_order> && std::is_arithmetic_v<Key> && !Call::is_async) {
-    if (has_no_nan(running, keys)) {
-      run_radix_sort_segments(running, keys, bounds);
-      return;
-    }
-  }
-  // CUB's segmented sort takes no comparison, so all the segments are merge-sorted together.
-  const segment_offsets<memory_view<span<const index_t>>> offsets{memory_view(bounds), given.extent() - 1};
-  with_places(running, offsets, extent_of(keys), segment_number{}, [&](const auto& segments) {
-    const auto tagged = buffer<cuda::std::tuple<index_t, Key>>::scratch(running, extent_of(keys));
-    const memory_view pairs(tagged.view());
-    write_elements(running, zip_views(running.name(), segments, memory_view(keys)), pairs);
-    run_sort(running, tagged.view(), segment_then<Less>{less, offsets.count});
-    write_elements(running, transform_view(pairs, get_member<1>{}), memory_view(keys));
-  });
-#else
-  run_sort_segments(running, keys, bounds, less);
-#endif
-}
+struct sorted_fn;
 
 struct sort_fn : definition {
   static constexpr const char* name = "sort";
   static constexpr bool lifts = true;
   template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
+  using yielding = sorted_fn;
+
   template <class Call, device_range R, operator_on<element_t<R>> Less = default_order>
-  static void run(const Call& running, R& range, const Less& less = {}) {
-    with_adjacent_elements(running, as_destination(range), [&](auto keys) { sort_adjacent(running, keys, less); });
+  static auto run(const Call& running, R& range, const Less& less = {}) {
+    if constexpr (lazy_view<R> && !view_t<R&>::traits.writable) {
+      return sorted_copy(running, range, less);
+    } else {
+      with_adjacent_elements(running, as_destination(range), [&](auto keys) { sort_adjacent(running, keys, less); });
+    }
   }
 
   template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Less = default_order>
   static std::size_t run(const Call& running, In& in, Out& out, const Less& less = {}) {
-    if constexpr (filtered_range<In>) {
-      must_wait<Call>();
+    if constexpr (std::same_as<element_t<In>, element_t<Out>>) {
+      if constexpr (filtered_range<In>) {
+        must_wait<Call>();
+      }
+      const std::size_t count = store_view(running, in, out);
+      auto written = slice(flat(as_view(out)), 0, static_cast<index_t>(count));
+      run(running, written, less);
+      return count;
+    } else { // Converting first might change the order.
+      check_shapes(name, in, out);
+      const auto sorted = sorted_copy(running, in, less);
+      const auto places = flat(as_destination(out));
+      return then_settle(running, [&] { return store_view(running, sorted, places); });
     }
-    const std::size_t count = store_view(running, in, out);
-    auto written = slice(flat(as_view(out)), 0, static_cast<index_t>(count));
-    run(running, written, less);
-    return count;
   }
 
-  template <class Call, class I, class... Less>
-  static void iterate(const Call& running, I first, I last, const Less&... less) {
+  template <class Call, device_range R, class Less>
+  static auto sorted_copy(const Call& running, R& range, const Less& less) {
+    const auto elements = as_view(range);
+    auto sorted = evaluate_to_vector(running, elements);
+    sort_adjacent(running, sorted.view(), less);
+    return sorted;
+  }
+
+  template <class Call, class It, class... Less>
+  static void iterate(const Call& running, It first, It last, const Less&... less) {
     auto range = range_from(first, last - first);
     run(running, range, less...);
   }
 
-  template <class I, class Less = default_order> static void on_host(I first, I last, Less less = {}) {
-    std::stable_sort(first, last, less);
+  template <class It, class Less = default_order> static void on_host(It first, It last, Less less = {}) {
+    std::stable_sort(first, last, order_of<std::iter_value_t<It>>(less));
   }
 
   template <class Call, class V, class Destination, class Less = default_order>
   static auto each_row(const Call& running, const V& view, const Destination& to, const Less& less = {}) {
-    const generate_view offsets(multiples_of{view.extent().cols}, view.extent().rows + 1);
-    return sort_groups(running, view, offsets, to, less);
+    const auto sort = [&](auto keys) { sort_groups(running, keys, less, sorted_groups{divider(view.extent().cols)}); };
+    if constexpr (stays_in_place<V, Destination>) {
+      with_adjacent_elements(running, view, sort);
+    } else {
+      return deliver<element_t<V>>(running, never_in_place<>(), to, view.extent(),
+                                   [&](const auto& out) { through_copy(running, as_sized_view(view), sort, out); });
+    }
   }
 
   template <class Call, class V, class Offsets, class Destination, class Less = default_order>
   static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
                            const Less& less = {}) {
-    return sort_groups(running, view, offsets.view, to, less);
+    const auto sort = [&](auto keys) { sort_segments(running, keys, offsets, less); };
+    if constexpr (stays_in_place<V, Destination>) {
+      with_adjacent_elements(running, view, sort);
+    } else {
+      return deliver_within_segments<element_t<V>>(running, view, offsets, to, [&](const auto& out) {
+        through_copy(running, zero_outside(as_sized_view(view), offsets), sort, out);
+      });
+    }
   }
 
   template <class... Args> static void misuse() {
@@ -144,22 +95,41 @@ struct sort_fn : definition {
   }
 
 private:
-  /// In place, or with a destination, there. A view that cannot be written is sorted in a new container.
-  template <class Call, class V, class Offsets, class Destination, class Less>
-  static auto sort_groups(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
-                          const Less& less) {
-    using T = element_t<V>;
-    const auto sorted_copy = [&](const auto& out) {
-      const auto copy = buffer<T>::scratch(running, count_of(view.extent()));
-      const auto elements = addressed_like(memory_view(copy.view()), view.extent());
-      write_elements(running, as_sized_view(view), elements);
-      sort_segments(running, copy.view(), offsets, less);
-      write_elements(running, elements, out);
-    };
-    if constexpr (std::is_void_v<typename stored_in<Destination>::type> && V::traits.writable) {
-      with_adjacent_elements(running, view, [&](span<T> keys) { sort_segments(running, keys, offsets, less); });
+  template <class V, class Destination>
+  static constexpr bool stays_in_place = std::is_void_v<typename stored_in<Destination>::type> && V::traits.writable;
+};
+
+/// `sort` as one step among others. It gives the sorted elements, and leaves its input as it is.
+struct sorted_fn : definition {
+  static constexpr const char* name = sort_fn::name;
+  static constexpr bool stands_for_another = true;
+
+  template <class Call, device_range R, class... Less>
+    requires(!device_range<Less> && ...)
+  static auto run(const Call& running, R& range, const Less&... less) {
+    const auto elements = only_for_reading(as_view(range));
+    return sort_fn::run(running, elements, less...);
+  }
+
+  template <class Call, device_range In, device_range Out, class... Less>
+  static std::size_t run(const Call& running, In& in, Out& out, const Less&... less) {
+    return sort_fn::run(running, in, out, less...);
+  }
+
+  template <class Call, class Groups, class V, class Destination, class... Less>
+  static auto in_groups(const Call& running, const Groups& groups, const V& view, const Destination& to,
+                        const Less&... less) {
+    return groups.template run_each<sort_fn>(running, only_for_reading(view), to, less...);
+  }
+
+  template <class... Args> static void misuse() { sort_fn::misuse<Args...>(); }
+
+private:
+  template <class V> static auto only_for_reading(const V& view) {
+    if constexpr (V::traits.writable) {
+      return transform_view(view, as_is{});
     } else {
-      return deliver<T>(running, never_in_place<>(), to, view.extent(), sorted_copy);
+      return view;
     }
   }
 };
@@ -183,16 +153,18 @@ struct sort_by_key_fn : two_input_definition {
     });
   }
 
-  template <class Call, class I, iterator_like J, class... Less>
-  static void iterate(const Call& running, I first, I last, J first_value, const Less&... less) {
+  template <class Call, class It, iterator_like J, class... Less>
+  static void iterate(const Call& running, It first, It last, J first_value, const Less&... less) {
     auto keys = range_from(first, last - first);
     auto values = range_from(first_value, last - first);
     run(running, keys, values, less...);
   }
 
-  template <class I, iterator_like J, class Less = default_order>
-  static void on_host(I first, I last, J first_value, Less less = {}) {
-    thrust::stable_sort_by_key(thrust::seq, first, last, first_value, opaque_order<Less>{less});
+  template <class It, iterator_like J, class Less = default_order>
+  static void on_host(It first, It last, J first_value, Less less = {}) {
+    thrust::stable_sort_by_key(
+        thrust::seq, first, last, first_value,
+        opaque_order<order_t<std::iter_value_t<It>, Less>>{order_of<std::iter_value_t<It>>(less)});
   }
 
   template <class... Args> static void misuse() {
@@ -206,6 +178,7 @@ namespace SLUICE_NAMESPACE {
 
 /// `sort(x, less)` sorts in place and keeps equal elements in order. By default it compares with `<` and puts NaNs
 /// last. It takes scratch as large as `x`. `sort(x, out, less)` leaves `x` as it is.
+/// It gives a new vector instead for a view that cannot be written, and in a pipeline with another step that runs.
 inline constexpr detail::algorithm<detail::sort_fn> sort{};
 
 /// `sort_by_key(keys, values, less)` sorts the keys likewise, and moves each value with its key.

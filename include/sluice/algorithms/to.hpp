@@ -63,6 +63,7 @@ template <template <class...> class Container> struct deduced {
 
 template <class Wanted> struct to_fn : definition {
   static constexpr const char* name = "to";
+  static constexpr bool reads_once = true;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class Call, device_range From> static auto run(const Call& running, From& from) {
@@ -90,7 +91,7 @@ template <class Wanted> struct to_fn : definition {
     }
   }
 
-  template <class Call, class I> static auto iterate(const Call& running, I first, I last) {
+  template <class Call, class It> static auto iterate(const Call& running, It first, It last) {
     auto from = range_from(first, last - first);
     return run(running, from);
   }

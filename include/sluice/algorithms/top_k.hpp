@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/algorithms/radix_select.hpp>
+#include <sluice/algorithms/sort_adjacent.hpp>
 #include <sluice/fallback/select_rows.hpp>
-#include <sluice/fallback/sort.hpp>
 #include <sluice/views/elements.hpp>
 #include <sluice/views/gather.hpp>
 #include <sluice/views/iota.hpp>
@@ -56,25 +56,9 @@ template <class T> struct last_in_order {
   [[nodiscard]] SLUICE_FN static result empty() { return {}; }
 };
 
-template <class T> struct in_row {
-  index_t row;
-  indexed<T> element;
-};
-
-template <class T> struct tag_with_row {
-  divider by_k;
-  SLUICE_DEVICE in_row<T> operator()(index_t i, const indexed<T>& element) const {
-    return {by_k.split(i).row, element};
-  }
-};
-
-struct untagged {
-  template <class T> SLUICE_DEVICE indexed<T> operator()(const in_row<T>& tagged) const { return tagged.element; }
-};
-
-struct by_row_then_greatest {
-  template <class T> SLUICE_DEVICE bool operator()(const in_row<T>& a, const in_row<T>& b) const {
-    return a.row != b.row ? a.row < b.row : radix_key(a.element.value) > radix_key(b.element.value);
+struct greatest_first {
+  template <class T> SLUICE_DEVICE bool operator()(const indexed<T>& a, const indexed<T>& b) const {
+    return radix_key(a.value) > radix_key(b.value);
   }
 };
 
@@ -187,13 +171,8 @@ private:
     return deliver<indexed<T>>(running, never_in_place<>(), to, extent, [&](const auto& out) {
       const auto found = buffer<indexed<T>>::scratch(running, count_of(extent));
       select(found.view());
-      const auto tagged = buffer<in_row<T>>::scratch(running, count_of(extent));
-      const memory_view each(tagged.view());
-      write_elements(running,
-                     transform_view(views::zip(views::iota(found.size()), found.view()), tag_with_row<T>{divider(k)}),
-                     each);
-      run_sort(running, tagged.view(), by_row_then_greatest{});
-      write_elements(running, addressed_like(transform_view(each, untagged{}), extent), out);
+      sort_groups(running, found.view(), greatest_first{}, sorted_groups{divider(k)});
+      write_elements(running, addressed_like(memory_view(found.view()), extent), out);
     });
   }
 };

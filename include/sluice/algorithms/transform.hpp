@@ -6,6 +6,7 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct transform_fn : transform_view_fn {
+  static constexpr bool reads_once = true;
   template <class Call, device_range In, device_range Out, function_of<In> F>
   static auto run(const Call& running, In& in, Out& out, const F& f) {
     const auto results = view(in, f);
@@ -18,19 +19,19 @@ struct transform_fn : transform_view_fn {
     return run(running, pairs, out, f);
   }
 
-  template <class Call, class I, iterator_like O, function_object F>
-  static O iterate(const Call& running, I first, I last, O out, const F& f) {
+  template <class Call, class It, iterator_like O, function_object F>
+  static O iterate(const Call& running, It first, It last, O out, const F& f) {
     return after(out, run_on_iterators<transform_fn>(running, first, last, out, f));
   }
 
-  template <class Call, class I, iterator_like J, iterator_like O, function_object F>
-  static O iterate(const Call& running, I first, I last, J second, O out, const F& f) {
+  template <class Call, class It, iterator_like J, iterator_like O, function_object F>
+  static O iterate(const Call& running, It first, It last, J second, O out, const F& f) {
     return after(out, run_on_iterators<transform_fn>(running, first, last, second, out, f));
   }
 
-  template <class I, class... Rest>
+  template <class It, class... Rest>
     requires(sizeof...(Rest) == 2 || sizeof...(Rest) == 3)
-  static auto on_host(I first, I last, Rest... rest) {
+  static auto on_host(It first, It last, Rest... rest) {
     return std::transform(first, last, rest...);
   }
 

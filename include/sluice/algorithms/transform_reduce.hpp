@@ -6,12 +6,34 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// `*`, in float for half and bfloat16.
-struct multiplication {
+/// `*`, in float for half and bfloat16, and in `Wide` if that is given.
+template <class Wide = void> struct multiplication {
   template <class A, class B> SLUICE_FN auto operator()(const A& a, const B& b) const {
-    return as_operand(a) * as_operand(b);
+    if constexpr (std::is_void_v<Wide>) {
+      return as_operand(a) * as_operand(b);
+    } else {
+      return static_cast<Wide>(as_operand(a)) * static_cast<Wide>(as_operand(b));
+    }
   }
 };
+
+/// The multiplication of an inner product of `A`s and `B`s that `Add` adds to an `Init`, for a result stored as
+/// `Stored`. Unless it is the user's own, it works in the type of the sum.
+template <class A, class B, class Init, class Add, class Stored, class Multiply>
+auto widened_product(const Multiply& multiply) {
+  if constexpr (number<A> && number<B> &&
+                one_of<Multiply, multiplication<>, std::multiplies<>, cuda::std::multiplies<>>) {
+    using Product = result_t<multiplication<>, A, B>;
+    using Sum = result_t<Add, Init, Product>;
+    if constexpr (std::is_arithmetic_v<Sum>) {
+      return multiplication<wide_enough_t<std::common_type_t<Product, Sum>, Stored>>{};
+    } else {
+      return multiply;
+    }
+  } else {
+    return multiply;
+  }
+}
 
 } // namespace SLUICE_NAMESPACE::detail
 
@@ -27,8 +49,8 @@ struct transform_reduce_fn : reduction_definition<transform_reduce_fn> {
     return reduce_fn::plan(transform_view(std::move(view), f), init_and_op...);
   }
 
-  template <class I, class F, class Init, class Op> static auto on_host(I first, I last, F f, Init init, Op op) {
-    using T = std::remove_cvref_t<std::invoke_result_t<F&, std::iter_reference_t<I>>>;
+  template <class It, class F, class Init, class Op> static auto on_host(It first, It last, F f, Init init, Op op) {
+    using T = std::remove_cvref_t<std::invoke_result_t<F&, std::iter_reference_t<It>>>;
     return fold_on_host(first, last, static_cast<result_t<Op, Init, T>>(init), op, f);
   }
 
@@ -39,32 +61,35 @@ struct transform_reduce_fn : reduction_definition<transform_reduce_fn> {
 
 struct inner_product_fn : two_input_definition {
   static constexpr const char* name = "inner_product";
+  static constexpr bool reads_once = true;
   template <class Other = void, class... Rest>
   static constexpr bool takes = device_range<Other> && sizeof...(Rest) <= 3;
   template <class... Args> static constexpr bool binds = takes<Args...>;
 
   template <class Call, device_range A, device_range B> static auto run(const Call& running, A& a, B& b) {
-    const auto each = products(a, b, multiplication{});
+    using Sum = sum_t<result_t<multiplication<>, element_t<A>, element_t<B>>>;
+    const auto each = products<Call, Sum, addition>(a, b, multiplication{});
     return sum_fn::run(running, each);
   }
 
   template <class Call, device_range A, device_range B, class Init, function_object Add = addition,
-            function_object Multiply = multiplication>
+            function_object Multiply = multiplication<>>
     requires(!device_range<Init>)
   static auto run(const Call& running, A& a, B& b, const Init& init, const Add& add = {},
                   const Multiply& multiply = {}) {
-    const auto each = products(a, b, multiply);
+    const auto each = products<Call, decltype(plain(init)), Add>(a, b, multiply);
     return reduce_fn::run(running, each, init, add);
   }
 
-  template <class Call, class I, iterator_like J, class... Args>
-  static auto iterate(const Call& running, I first, I last, J other, const Args&... args) {
+  template <class Call, class It, iterator_like J, class... Args>
+  static auto iterate(const Call& running, It first, It last, J other, const Args&... args) {
     return run_on_iterators<inner_product_fn>(running, first, last, other, args...);
   }
 
-  template <class I, iterator_like J, class Init, class Add = addition, class Multiply = multiplication>
-  static auto on_host(I first, I last, J other, Init init, Add add = {}, Multiply multiply = {}) {
-    const auto times_next = [&](const auto& element) { return multiply(element, *other++); };
+  template <class It, iterator_like J, class Init, class Add = addition, class Multiply = multiplication<>>
+  static auto on_host(It first, It last, J other, Init init, Add add = {}, Multiply multiply = {}) {
+    auto times = widened_product<std::iter_value_t<It>, std::iter_value_t<J>, Init, Add, void>(multiply);
+    const auto times_next = [&](const auto& element) { return times(element, *other++); };
     return transform_reduce_fn::on_host(first, last, times_next, init, add);
   }
 
@@ -73,8 +98,10 @@ struct inner_product_fn : two_input_definition {
   }
 
 private:
-  template <class A, class B, class Multiply> static auto products(A& a, B& b, const Multiply& multiply) {
-    return transform_view(zip_views(name, as_sized_view(a), as_sized_view(b)), multiply);
+  template <class Call, class Init, class Add, class A, class B, class Multiply>
+  static auto products(A& a, B& b, const Multiply& multiply) {
+    return transform_view(zip_views(name, as_sized_view(a), as_sized_view(b)),
+                          widened_product<element_t<A>, element_t<B>, Init, Add, typename Call::result_type>(multiply));
   }
 };
 
@@ -86,7 +113,7 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::transform_reduce_fn> transform_reduce{};
 
 /// `inner_product(x, y, init, add, multiply)` reduces the products of the pairs, in one pass. With no init it is their
-/// `sum`.
+/// `sum`. By default each product is taken in the type of the sum.
 inline constexpr detail::algorithm<detail::inner_product_fn> inner_product{};
 
 } // namespace SLUICE_NAMESPACE

@@ -37,14 +37,12 @@ struct unmarked {
 /// is overwritten before its successor has read it is overwritten with itself. So this reports `base`'s own memory.
 template <class Base> struct safe_in_place : order_keeping_map {
   Base elements;
+  bool overwrites_own; ///< Else an element would be overwritten with a computed one, or with another member of a zip.
 
   SLUICE_DEVICE index_t operator()(index_t i) const { return i; }
+
   template <class Firsts, class Visit> void touches(const Firsts& /*firsts*/, Visit&& visit) const {
-    if constexpr (Base::traits.writable) {
-      elements.touches(visit);
-    } else { // Computed elements differ from those that they overwrite.
-      touches_out_of_order(elements, visit);
-    }
+    overwrites_own ? elements.touches(visit) : touches_out_of_order(elements, visit);
   }
 };
 
@@ -56,7 +54,9 @@ template <class KeyOf, class Call, class In, class Out, class Equal>
 auto store_firsts_of_runs(const Call& running, const In& in, Out& out, const Equal& equal) {
   const auto marks = with_neighbours<side::before>(in, mark_runs<Equal, KeyOf>{equal});
   const transform_view firsts(filter_view(marks, starts_run{}), unmarked{});
-  const remap_view in_place(firsts, safe_in_place<In>{{}, in}, in.extent());
+  const remap_view in_place(
+      firsts, safe_in_place<In>{{}, in, In::traits.writable && regions::of(in).meet_only_their_own(regions::of(out))},
+      in.extent());
   return store_view(running, in_place, out);
 }
 
@@ -74,8 +74,8 @@ struct unique_fn : thrust_forms<unique_fn> {
     return store_firsts_of_runs<as_is>(running, as_flat_view(in), out, equal);
   }
 
-  template <class Call, class I, class... Equal>
-  static I derived(const Call& running, I first, I last, const Equal&... equal) {
+  template <class Call, class It, class... Equal>
+  static It derived(const Call& running, It first, It last, const Equal&... equal) {
     return after(first, run_on_iterators<unique_fn>(running, first, last, equal...));
   }
 
@@ -103,8 +103,8 @@ struct unique_by_key_fn : thrust_forms<unique_by_key_fn, two_input_definition> {
         running, zip_views(running.name(), as_flat_view(keys), as_flat_view(values)), out, equal);
   }
 
-  template <class Call, class I, class J, class... Equal>
-  static cuda::std::pair<I, J> derived(const Call& running, I first, I last, J values, const Equal&... equal) {
+  template <class Call, class It, class J, class... Equal>
+  static cuda::std::pair<It, J> derived(const Call& running, It first, It last, J values, const Equal&... equal) {
     const std::size_t count = run_on_iterators<unique_by_key_fn>(running, first, last, values, equal...);
     return {after(first, count), after(values, count)};
   }

@@ -17,7 +17,7 @@ template <class Call, class In, class Out> void write_elements(const Call& runni
     return;
   }
   const auto by = choose_back_end<In::traits.blocked, Out::traits.blocked>(running);
-  if constexpr (grid_view<In> && Out::traits.column_major) {
+  if constexpr (is_better_transposed<Out>) {
     write_elements(running, transposed(in), transposed(out));
   } else if constexpr (grid_view<In> && In::traits.column_major && std::same_as<decltype(by), const by_kernels>) {
     constexpr index_t narrow = 16; // A tile across so few rows or columns would be mostly empty.

@@ -21,19 +21,19 @@ template <class A> using thrust_name = thrust_forms<A, iterators_only>;
 template <class A, class Base> struct counted : thrust_name<A> {
   static constexpr bool crosses_sides = Base::crosses_sides;
 
-  template <class Call, class I, class... Args>
-  static auto iterate(const Call& running, I first, std::integral auto count, Args&... args) {
-    return or_last(first, count, [&](I last) { return Base::iterate(running, first, last, args...); });
+  template <class Call, class It, class... Args>
+  static auto iterate(const Call& running, It first, std::integral auto count, Args&... args) {
+    return or_last(first, count, [&](It last) { return Base::iterate(running, first, last, args...); });
   }
-  template <class Call, class I, class... Args>
-  static auto cross(const Call& running, I first, std::integral auto count, Args&... args) {
-    return or_last(first, count, [&](I last) { return Base::cross(running, first, last, args...); });
+  template <class Call, class It, class... Args>
+  static auto cross(const Call& running, It first, std::integral auto count, Args&... args) {
+    return or_last(first, count, [&](It last) { return Base::cross(running, first, last, args...); });
   }
 
 private:
   /// What `work(last)` returns, or `last` if that is nothing.
-  template <class I, class Work> static auto or_last(I first, std::integral auto count, Work work) {
-    const I last = cuda::std::next(first, count > 0 ? count : 0);
+  template <class It, class Work> static auto or_last(It first, std::integral auto count, Work work) {
+    const It last = cuda::std::next(first, count > 0 ? count : 0);
     if constexpr (std::is_void_v<decltype(work(last))>) {
       work(last);
       return last;

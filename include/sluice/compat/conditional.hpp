@@ -19,6 +19,18 @@ template <class View> struct element_of {
   }
 };
 
+/// Reports a table that a function will read, so that overlap with it is seen.
+template <class Table> struct also_reading : order_keeping_map {
+  Table table;
+
+  SLUICE_DEVICE index_t operator()(index_t i) const { return i; }
+
+  template <class Base, class Visit> void touches(const Base& base, Visit&& visit) const {
+    base.touches(visit);
+    table.touches(visit);
+  }
+};
+
 template <class Predicate, class T> struct replaced_where {
   Predicate predicate;
   T value;
@@ -44,20 +56,20 @@ O transform_where(const Call& running, const In& in, S stencil, O out, const F& 
 struct transform_if_fn : thrust_name<transform_if_fn> {
   SLUICE_THRUST_TWIN(transform_if)
 
-  template <class Call, class I, class O, class F, class Predicate>
-  static O derived(const Call& running, I first, I last, O out, const F& f, const Predicate& predicate) {
+  template <class Call, class It, class O, class F, class Predicate>
+  static O derived(const Call& running, It first, It last, O out, const F& f, const Predicate& predicate) {
     write_where<1>(running, transform_view(filter_view(as_view(range_from(first, last - first)), predicate), f),
                    as_view(range_from(out, last - first)));
     return after(out, last - first);
   }
 
-  template <class Call, class I, class S, class O, class F, class Predicate>
-  static O derived(const Call& running, I first, I last, S stencil, O out, const F& f, const Predicate& predicate) {
+  template <class Call, class It, class S, class O, class F, class Predicate>
+  static O derived(const Call& running, It first, It last, S stencil, O out, const F& f, const Predicate& predicate) {
     return transform_where(running, range_from(first, last - first), stencil, out, f, predicate);
   }
 
-  template <class Call, class I, class J, class S, class O, class F, class Predicate>
-  static O derived(const Call& running, I first, I last, J second, S stencil, O out, const F& f,
+  template <class Call, class It, class J, class S, class O, class F, class Predicate>
+  static O derived(const Call& running, It first, It last, J second, S stencil, O out, const F& f,
                    const Predicate& predicate) {
     return transform_where(running, views::zip(range_from(first, last - first), range_from(second, last - first)),
                            stencil, out, f, predicate);
@@ -67,8 +79,8 @@ struct transform_if_fn : thrust_name<transform_if_fn> {
 struct gather_into_fn : thrust_name<gather_into_fn> {
   SLUICE_THRUST_TWIN(gather)
 
-  template <class Call, class I, class J, class O>
-  static O derived(const Call& running, I first, I last, J values, O out) {
+  template <class Call, class It, class J, class O>
+  static O derived(const Call& running, It first, It last, J values, O out) {
     const auto picked = gather_from(values, range_from(first, last - first));
     auto to = range_from(out, last - first);
     return after(out, store_view(running, picked, to));
@@ -78,36 +90,40 @@ struct gather_into_fn : thrust_name<gather_into_fn> {
 struct gather_if_fn : thrust_name<gather_if_fn> {
   SLUICE_THRUST_TWIN(gather_if)
 
-  template <class Call, class I, class S, class J, class O, class Predicate = as_is>
-  static O derived(const Call& running, I first, I last, S stencil, J values, O out, const Predicate& predicate = {}) {
-    auto table = as_view(unbounded_from(values));
-    return transform_where(running, range_from(first, last - first), stencil, out, element_of<decltype(table)>{table},
-                           predicate);
+  template <class Call, class It, class S, class J, class O, class Predicate = as_is>
+  static O derived(const Call& running, It first, It last, S stencil, J values, O out,
+                   const Predicate& predicate = {}) {
+    auto table = table_from(values);
+    const auto indices = as_view(range_from(first, last - first));
+    const remap_view with_table(indices, also_reading<decltype(table)>{{}, table}, indices.extent());
+    return transform_where(running, with_table, stencil, out, element_of<decltype(table)>{table}, predicate);
   }
 };
 
 struct scatter_if_fn : thrust_name<scatter_if_fn> {
   SLUICE_THRUST_TWIN(scatter_if)
 
-  template <class Call, class I, class J, class S, class O, class Predicate = as_is>
-  static void derived(const Call& running, I first, I last, J indices, S stencil, O out,
+  template <class Call, class It, class J, class S, class O, class Predicate = as_is>
+  static void derived(const Call& running, It first, It last, J indices, S stencil, O out,
                       const Predicate& predicate = {}) {
-    write_where(running,
-                stencilled(name, range_from(first, last - first), range_from(stencil, last - first), predicate),
-                gather_from(out, range_from(indices, last - first)));
+    const auto chosen = stencilled(name, range_from(first, last - first), range_from(stencil, last - first), predicate);
+    with_places_of(
+        running, as_view(range_from(indices, last - first)), [&](const auto& at) { return gather_from(out, at); },
+        [&](const auto& places) { write_where(running, chosen, places); });
   }
 };
 
 struct replace_copy_if_fn : thrust_name<replace_copy_if_fn> {
   SLUICE_THRUST_TWIN(replace_copy_if)
 
-  template <class Call, class I, class O, class Predicate, class T>
-  static O derived(const Call& running, I first, I last, O out, const Predicate& predicate, const T& value) {
+  template <class Call, class It, class O, class Predicate, class T>
+  static O derived(const Call& running, It first, It last, O out, const Predicate& predicate, const T& value) {
     return derived(running, first, last, first, out, predicate, value);
   }
 
-  template <class Call, class I, class S, class O, class Predicate, class T>
-  static O derived(const Call& running, I first, I last, S stencil, O out, const Predicate& predicate, const T& value) {
+  template <class Call, class It, class S, class O, class Predicate, class T>
+  static O derived(const Call& running, It first, It last, S stencil, O out, const Predicate& predicate,
+                   const T& value) {
     using Stored = std::iter_value_t<O>;
     return transform_fn::iterate(running, first, last, stencil, out,
                                  replaced_where<Predicate, Stored>{predicate, static_cast<Stored>(value)});
@@ -117,8 +133,8 @@ struct replace_copy_if_fn : thrust_name<replace_copy_if_fn> {
 struct replace_copy_fn : thrust_name<replace_copy_fn> {
   SLUICE_THRUST_TWIN(replace_copy)
 
-  template <class Call, class I, class O, class T>
-  static O derived(const Call& running, I first, I last, O out, const T& old_value, const T& new_value) {
+  template <class Call, class It, class O, class T>
+  static O derived(const Call& running, It first, It last, O out, const T& old_value, const T& new_value) {
     return replace_copy_if_fn::derived(running, first, last, out, equals<decltype(plain(old_value))>{old_value},
                                        new_value);
   }

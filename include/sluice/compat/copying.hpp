@@ -26,11 +26,20 @@ template <class Generator> struct call_without_index {
   SLUICE_DEVICE result_t<Generator> operator()(index_t /*i*/) { return generator(); }
 };
 
+template <class T>
+concept scales_by_index = requires(const T& step, std::size_t i) { step * i; };
+
 template <class T> struct sequence_at {
   T first;
   T step;
 
-  SLUICE_DEVICE T operator()(index_t i) const { return static_cast<T>(first + (step * static_cast<T>(i))); }
+  SLUICE_DEVICE T operator()(index_t i) const {
+    if constexpr (number<T> || !scales_by_index<T>) {
+      return static_cast<T>(first + (step * static_cast<T>(i)));
+    } else {
+      return static_cast<T>(first + (step * static_cast<std::size_t>(i)));
+    }
+  }
 };
 
 } // namespace SLUICE_NAMESPACE::detail
@@ -45,7 +54,7 @@ template <class Call, class A, class B> void swap_elements(const Call& running, 
 struct tabulate_fn : thrust_name<tabulate_fn> {
   SLUICE_THRUST_TWIN(tabulate)
 
-  template <class Call, class I, class F> static void derived(const Call& running, I first, I last, const F& f) {
+  template <class Call, class It, class F> static void derived(const Call& running, It first, It last, const F& f) {
     const transform_view values(views::iota(last - first), f);
     auto out = range_from(first, last - first);
     store_view(running, values, out);
@@ -55,8 +64,8 @@ struct tabulate_fn : thrust_name<tabulate_fn> {
 struct generate_fn : thrust_name<generate_fn> {
   SLUICE_THRUST_TWIN(generate)
 
-  template <class Call, class I, class Generator>
-  static void derived(const Call& running, I first, I last, const Generator& generator) {
+  template <class Call, class It, class Generator>
+  static void derived(const Call& running, It first, It last, const Generator& generator) {
     tabulate_fn::derived(running, first, last, call_without_index<Generator>{generator});
   }
 };
@@ -64,9 +73,9 @@ struct generate_fn : thrust_name<generate_fn> {
 struct sequence_fn : thrust_name<sequence_fn> {
   SLUICE_THRUST_TWIN(sequence)
 
-  template <class Call, class I, class T = std::iter_value_t<I>>
-  static void derived(const Call& running, I first, I last, T start = T(0), T step = T(1)) {
-    using Wide = std::common_type_t<T, std::iter_value_t<I>>;
+  template <class Call, class It, class T = std::iter_value_t<It>>
+  static void derived(const Call& running, It first, It last, T start = T(0), T step = T(1)) {
+    using Wide = std::common_type_t<T, std::iter_value_t<It>>;
     tabulate_fn::derived(running, first, last, sequence_at<Wide>{static_cast<Wide>(start), static_cast<Wide>(step)});
   }
 };
@@ -74,7 +83,7 @@ struct sequence_fn : thrust_name<sequence_fn> {
 struct uninitialized_copy_fn : thrust_name<uninitialized_copy_fn> {
   SLUICE_THRUST_TWIN(uninitialized_copy)
 
-  template <class Call, class I, class O> static O derived(const Call& running, I first, I last, O out) {
+  template <class Call, class It, class O> static O derived(const Call& running, It first, It last, O out) {
     return copy_fn::iterate(running, first, last, out);
   }
 };
@@ -82,7 +91,7 @@ struct uninitialized_copy_fn : thrust_name<uninitialized_copy_fn> {
 struct uninitialized_fill_fn : thrust_name<uninitialized_fill_fn> {
   SLUICE_THRUST_TWIN(uninitialized_fill)
 
-  template <class Call, class I, class T> static void derived(const Call& running, I first, I last, const T& value) {
+  template <class Call, class It, class T> static void derived(const Call& running, It first, It last, const T& value) {
     fill_fn::iterate(running, first, last, value);
   }
 };
@@ -90,7 +99,7 @@ struct uninitialized_fill_fn : thrust_name<uninitialized_fill_fn> {
 struct swap_ranges_fn : thrust_name<swap_ranges_fn> {
   SLUICE_THRUST_TWIN(swap_ranges)
 
-  template <class Call, class I, class J> static J derived(const Call& running, I first, I last, J other) {
+  template <class Call, class It, class J> static J derived(const Call& running, It first, It last, J other) {
     swap_elements(running, as_view(range_from(first, last - first)), as_view(range_from(other, last - first)));
     return after(other, last - first);
   }
@@ -99,7 +108,7 @@ struct swap_ranges_fn : thrust_name<swap_ranges_fn> {
 struct reverse_in_place_fn : thrust_name<reverse_in_place_fn> {
   SLUICE_THRUST_TWIN(reverse)
 
-  template <class Call, class I> static void derived(const Call& running, I first, I last) {
+  template <class Call, class It> static void derived(const Call& running, It first, It last) {
     const index_t half = (last - first) / 2;
     swap_elements(running, as_view(range_from(first, half)), views::reverse(range_from(last - half, half)));
   }
@@ -108,7 +117,7 @@ struct reverse_in_place_fn : thrust_name<reverse_in_place_fn> {
 struct reverse_copy_fn : thrust_name<reverse_copy_fn> {
   SLUICE_THRUST_TWIN(reverse_copy)
 
-  template <class Call, class I, class O> static O derived(const Call& running, I first, I last, O out) {
+  template <class Call, class It, class O> static O derived(const Call& running, It first, It last, O out) {
     const auto backwards = views::reverse(range_from(first, last - first));
     auto to = range_from(out, last - first);
     return after(out, store_view(running, backwards, to));

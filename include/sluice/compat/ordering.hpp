@@ -28,10 +28,11 @@ struct is_sorted_until_fn : thrust_name<is_sorted_until_fn> {
   SLUICE_THRUST_TWIN(is_sorted_until)
   static constexpr bool own_rules = true;
 
-  template <class Call, class I, class Less = default_order>
-  static I derived(const Call& running, I first, I last, const Less& less = {}) {
-    const auto wrong =
-        with_neighbours<side::before>(as_view(range_from(first, last - first)), out_of_order<Less>{less});
+  template <class Call, class It, class Less = default_order>
+  static It derived(const Call& running, It first, It last, const Less& less = {}) {
+    const auto wrong = with_neighbours<side::before>(
+        as_view(range_from(first, last - first)),
+        out_of_order<order_t<std::iter_value_t<It>, Less>>{order_of<std::iter_value_t<It>>(less)});
     return found_at(first, last, index_of_first(running, wrong));
   }
 };
@@ -40,8 +41,8 @@ struct is_sorted_fn : thrust_name<is_sorted_fn> {
   SLUICE_THRUST_TWIN(is_sorted)
   static constexpr bool own_rules = true;
 
-  template <class Call, class I, class... Less>
-  static bool derived(const Call& running, I first, I last, const Less&... less) {
+  template <class Call, class It, class... Less>
+  static bool derived(const Call& running, It first, It last, const Less&... less) {
     return is_sorted_until_fn::derived(running, first, last, less...) == last;
   }
 };
@@ -49,8 +50,8 @@ struct is_sorted_fn : thrust_name<is_sorted_fn> {
 struct partition_point_fn : thrust_name<partition_point_fn> {
   SLUICE_THRUST_TWIN(partition_point)
 
-  template <class Call, class I, class Predicate>
-  static I derived(const Call& running, I first, I last, const Predicate& predicate) {
+  template <class Call, class It, class Predicate>
+  static It derived(const Call& running, It first, It last, const Predicate& predicate) {
     return find_if_not_fn::derived(running, first, last, predicate);
   }
 };
@@ -58,8 +59,8 @@ struct partition_point_fn : thrust_name<partition_point_fn> {
 struct is_partitioned_fn : thrust_name<is_partitioned_fn> {
   SLUICE_THRUST_TWIN(is_partitioned)
 
-  template <class Call, class I, class Predicate>
-  static bool derived(const Call& running, I first, I last, const Predicate& predicate) {
+  template <class Call, class It, class Predicate>
+  static bool derived(const Call& running, It first, It last, const Predicate& predicate) {
     const transform_view flags(as_view(range_from(first, last - first)), truth_of<Predicate>{predicate});
     return index_of_first(running, with_neighbours<side::before>(flags, out_of_order<cuda::std::greater<>>{})) < 0;
   }
@@ -84,7 +85,15 @@ struct set_union_by_key_fn : thrust_name<set_union_by_key_fn> {
   SLUICE_THRUST_TWIN(set_union_by_key)
 };
 struct shuffle_copy_fn : thrust_name<shuffle_copy_fn> {
-  SLUICE_THRUST_TWIN(shuffle_copy)
+  static constexpr const char* name = "shuffle_copy";
+
+  template <class Policy, iterator_like It, iterator_like O, class Engine>
+  static void twin(const Policy& policy, It first, It last, O out, Engine& engine) {
+    thrust::shuffle_copy(policy, first, last, out, engine);
+    if constexpr (std::is_convertible_v<decltype(*out), std::iter_value_t<It>>) { // Else it can only be written.
+      toss_for_parity(policy, out, last - first, engine);
+    }
+  }
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -11,8 +11,8 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class A, class Scan> struct transform_scan_definition : thrust_name<A> {
   static constexpr bool own_rules = true;
 
-  template <class Call, class I, class O, class F, class... Args>
-  static O derived(const Call& running, I first, I last, O out, const F& f, const Args&... args) {
+  template <class Call, class It, class O, class F, class... Args>
+  static O derived(const Call& running, It first, It last, O out, const F& f, const Args&... args) {
     const transform_view values(as_view(range_from(first, last - first)), f);
     auto to = range_from(out, last - first);
     return after(out, Scan::run(running, values, to, args...));

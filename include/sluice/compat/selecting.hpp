@@ -11,13 +11,13 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 struct remove_copy_if_fn : thrust_name<remove_copy_if_fn> {
   SLUICE_THRUST_TWIN(remove_copy_if)
 
-  template <class Call, class I, class O, class Drop>
-  static O derived(const Call& running, I first, I last, O out, const Drop& drop) {
+  template <class Call, class It, class O, class Drop>
+  static O derived(const Call& running, It first, It last, O out, const Drop& drop) {
     return compact_fn::iterate(running, first, last, out, negated(drop));
   }
 
-  template <class Call, class I, class S, class O, class Drop>
-  static O derived(const Call& running, I first, I last, S stencil, O out, const Drop& drop) {
+  template <class Call, class It, class S, class O, class Drop>
+  static O derived(const Call& running, It first, It last, S stencil, O out, const Drop& drop) {
     return compact_fn::iterate(running, first, last, stencil, out, negated(drop));
   }
 };
@@ -25,8 +25,8 @@ struct remove_copy_if_fn : thrust_name<remove_copy_if_fn> {
 struct remove_copy_fn : thrust_name<remove_copy_fn> {
   SLUICE_THRUST_TWIN(remove_copy)
 
-  template <class Call, class I, class O, class T>
-  static O derived(const Call& running, I first, I last, O out, const T& value) {
+  template <class Call, class It, class O, class T>
+  static O derived(const Call& running, It first, It last, O out, const T& value) {
     return remove_copy_if_fn::derived(running, first, last, out, equals<decltype(plain(value))>{value});
   }
 };
@@ -34,7 +34,7 @@ struct remove_copy_fn : thrust_name<remove_copy_fn> {
 struct remove_fn : thrust_name<remove_fn> {
   SLUICE_THRUST_TWIN(remove)
 
-  template <class Call, class I, class T> static I derived(const Call& running, I first, I last, const T& value) {
+  template <class Call, class It, class T> static It derived(const Call& running, It first, It last, const T& value) {
     return remove_copy_fn::derived(running, first, last, first, value);
   }
 };
@@ -42,8 +42,8 @@ struct remove_fn : thrust_name<remove_fn> {
 struct unique_copy_fn : thrust_name<unique_copy_fn> {
   SLUICE_THRUST_TWIN(unique_copy)
 
-  template <class Call, class I, class O, class... Equal>
-  static O derived(const Call& running, I first, I last, O out, const Equal&... equal) {
+  template <class Call, class It, class O, class... Equal>
+  static O derived(const Call& running, It first, It last, O out, const Equal&... equal) {
     return after(out, run_on_iterators<unique_fn>(running, first, last, out, equal...));
   }
 };
@@ -51,8 +51,8 @@ struct unique_copy_fn : thrust_name<unique_copy_fn> {
 struct unique_by_key_copy_fn : thrust_name<unique_by_key_copy_fn> {
   SLUICE_THRUST_TWIN(unique_by_key_copy)
 
-  template <class Call, class I, class J, class K, class V, class... Equal>
-  static cuda::std::pair<K, V> derived(const Call& running, I first, I last, J values, K keys_out, V values_out,
+  template <class Call, class It, class J, class K, class V, class... Equal>
+  static cuda::std::pair<K, V> derived(const Call& running, It first, It last, J values, K keys_out, V values_out,
                                        const Equal&... equal) {
     const std::size_t count =
         run_on_iterators<unique_by_key_fn>(running, first, last, values, keys_out, values_out, equal...);
@@ -63,8 +63,8 @@ struct unique_by_key_copy_fn : thrust_name<unique_by_key_copy_fn> {
 struct unique_count_fn : thrust_name<unique_count_fn> {
   SLUICE_THRUST_TWIN(unique_count)
 
-  template <class Call, class I, class Equal = cuda::std::equal_to<>>
-  static std::iter_difference_t<I> derived(const Call& running, I first, I last, const Equal& equal = {}) {
+  template <class Call, class It, class Equal = cuda::std::equal_to<>>
+  static std::iter_difference_t<It> derived(const Call& running, It first, It last, const Equal& equal = {}) {
     const auto starts = edges_of_runs<side::before>(as_view(range_from(first, last - first)), equal);
     return sum_fn::run(running, starts);
   }

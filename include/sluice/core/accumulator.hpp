@@ -5,6 +5,7 @@
 
 #include <cuda/functional>
 
+#include <cstdio>
 #include <functional>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -37,6 +38,36 @@ template <short_float T> struct widened<T> {
 /// What `sum` adds `T`s up in.
 template <class T> using sum_t = typename widened<T>::type;
 
+template <class T>
+concept whole_number = std::integral<T> && !std::same_as<T, bool>;
+
+template <class T>
+concept number = std::is_arithmetic_v<T> || short_float<T>;
+
+/// Whether every `From` is also a `To`, which is larger.
+template <class From, class To>
+concept widens_to = number<From> && number<To> && (sizeof(To) > sizeof(From)) &&
+                    (std::floating_point<To> || (whole_number<To> && std::integral<From>));
+
+template <class Acc, class Stored> consteval auto choose_wide_enough() {
+  if constexpr (widens_to<Acc, Stored> && whole_number<Stored> && std::is_signed_v<Acc>) {
+    return std::make_signed<Stored>{};
+  } else if constexpr (widens_to<Acc, Stored>) {
+    return std::type_identity<Stored>{};
+  } else if constexpr (sizeof(Acc) < 8 &&
+                       ((std::integral<Acc> && has_nan<Stored>) || (short_float<Acc> && number<Stored>))) {
+    return std::type_identity<sum_t<Acc>>{};
+  } else {
+    return std::type_identity<Acc>{};
+  }
+}
+
+/// What to compute in, in place of `Acc`, so that nothing is lost which a `Stored` could hold. That may be `void`.
+template <class Acc, class Stored> using wide_enough_t = typename decltype(choose_wide_enough<Acc, Stored>())::type;
+
+template <class T, class... Choices>
+concept one_of = (std::same_as<T, Choices> || ...);
+
 /// The operator of a call that names none.
 struct addition {
   template <class A, class B> SLUICE_FN auto operator()(const A& a, const B& b) const -> decltype(a + b) {
@@ -49,11 +80,40 @@ struct addition {
   }
 };
 
+template <class Op>
+concept adds_any_type = one_of<Op, addition, std::plus<>, cuda::std::plus<>>;
+
+/// The standard operators that work in whatever type they are given, so that a wider one only adds range.
+template <class Op>
+concept widening_operator =
+    adds_any_type<Op> || one_of<Op, std::minus<>, cuda::std::minus<>, std::multiplies<>, cuda::std::multiplies<>>;
+
+template <class Op, class T>
+concept adds = adds_any_type<Op> || one_of<Op, std::plus<T>, cuda::std::plus<T>>;
+
 /// Whether `Op` on `T`s is the built-in addition, whose operands may be taken in any order.
 template <class Op, class T>
-concept plain_addition =
-    std::is_arithmetic_v<T> &&
-    (std::same_as<Op, addition> || std::same_as<Op, std::plus<>> || std::same_as<Op, std::plus<T>> ||
-     std::same_as<Op, cuda::std::plus<>> || std::same_as<Op, cuda::std::plus<T>>);
+concept plain_addition = std::is_arithmetic_v<T> && adds<Op, T>;
+
+#define SLUICE_NARROWS                                                                                                 \
+  "sluice: an operator narrows an accumulator. It is also given two partial results, so both of its parameters need "  \
+  "the accumulator's type"
+
+/// It warns at run time too, because compilers keep quiet about an installed copy, which is a system header.
+template <class Op> [[deprecated(SLUICE_NARROWS)]] void operator_narrows() {
+  [[maybe_unused]] static const int once = std::fputs(SLUICE_NARROWS "\n", stderr);
+}
+
+#undef SLUICE_NARROWS
+
+/// A loop on the host passes only elements as the second operand, so an operator written for one may be too narrow.
+template <class Op, class Acc> void warn_if_narrowing() {
+  using Second = typename parameter_of<Op, 1>::type;
+  if constexpr (number<Acc> && number<Second> && !std::same_as<Second, typename parameter_of<Op, 0>::type>) {
+    if constexpr (sizeof(Second) < sizeof(Acc) || (std::integral<Second> && has_nan<Acc>)) {
+      operator_narrows<Op>();
+    }
+  }
+}
 
 } // namespace SLUICE_NAMESPACE::detail

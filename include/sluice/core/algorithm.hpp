@@ -6,9 +6,12 @@
 //   iterate(call, first, last, ...)    the form for device iterators
 //   on_host(first, last, ...)          the form for host iterators
 //   binds<Args...>                     whether these arguments make a closure
+//   yielding                           the definition that takes its place in a pipeline, if it works in place
+//   then(policy, step, args...)        the closure for this reduction and a step that acts on its result
 //   misuse<Args...>()                  a static_assert that says what to write instead
 #pragma once
 
+#include <sluice/core/invoke.hpp>
 #include <sluice/core/iterators.hpp>
 #include <sluice/core/run_as_call.hpp>
 
@@ -29,8 +32,17 @@ struct definition {
   /// Whether a span or a pitched view may describe host memory.
   static constexpr bool takes_host_memory = false;
 
+  /// Whether it evaluates each element of its inputs at most once, and all of one position's together.
+  static constexpr bool reads_once = false;
+
   /// What a closure keeps of an argument.
-  template <class Arg> static std::decay_t<Arg> hold(Arg&& arg) { return std::forward<Arg>(arg); }
+  template <class Arg> static auto hold(Arg&& arg) {
+    if constexpr (stands_for_element<Arg>) {
+      return plain(arg);
+    } else {
+      return std::forward<Arg>(arg);
+    }
+  }
 };
 
 template <class A, class... Args>
@@ -45,6 +57,11 @@ concept has_run = requires(Args&... args) { A::run(args...); };
 /// Whether a lazy step has been given a destination, and has no form of its own for that.
 template <bool HasDestination, class A, class... Args>
 concept is_stored_as_view = HasDestination && A::lazy && !has_run<A, Args...>;
+
+/// Spans are copied as bytes, and containers are not.
+template <class R>
+concept temporary_container = !std::is_reference_v<R> && device_range<R> && !strided_mdspan<R> && !lazy_view<R> &&
+                              !std::is_trivially_copyable_v<R>;
 
 template <class A, class... Args>
 concept has_iterate = requires(Args&... args) { A::iterate(args...); };
@@ -103,10 +120,12 @@ template <class A, class Policy, class... Args> auto call_on_ranges(Policy polic
     return A::view(std::forward<Args>(args)...);
   } else if constexpr (has_run<A, Call, Args...>) {
     const auto run = [&](Call& running) {
-      if constexpr (!A::takes_host_memory) {
-        refuse_host_memory(running, args...);
+      admit(running, regions::of(args...), {A::takes_host_memory, A::reads_once});
+      if constexpr (A::crosses_sides) { // It has to know which host ranges are temporaries. It moves from none.
+        return A::run(running, std::forward<Args>(args)...);
+      } else {
+        return A::run(running, args...);
       }
-      return A::run(running, args...);
     };
     return run_as_call(A::name, policy, run, std::forward<Args>(args)...);
   } else if constexpr (!A::crosses_sides && (host_range<Args> || ...)) {
@@ -129,7 +148,10 @@ template <class A, class Policy, class... Args> auto call_on_iterators(Policy po
   constexpr bool host = ((host_side_iterator<Args, Policy> && !is_element_of<Args, Args...>) || ...);
   constexpr bool device = (device_side_iterator<Args> || ...);
   if constexpr (host && device && A::crosses_sides) {
-    return run_as_call(A::name, policy, [&](Call& running) { return A::cross(running, args...); });
+    return run_as_call(A::name, policy, [&](Call& running) {
+      admit_iterators(running, {A::takes_host_memory, A::reads_once}, args...);
+      return A::cross(running, args...);
+    });
   } else if constexpr (host && device) {
     static_assert(never<A>, "sluice: host and device iterators are mixed; sl::copy the host data to the device, "
                             "or give a policy if a bare pointer is device memory");
@@ -137,9 +159,7 @@ template <class A, class Policy, class... Args> auto call_on_iterators(Policy po
     return call_on_host<A, Args...>(args...);
   } else if constexpr (has_iterate<A, Call, passed_t<Args>...>) {
     return run_as_call(A::name, policy, [&](Call& running) {
-      if constexpr (!A::takes_host_memory) {
-        refuse_host_pointers(running, args...);
-      }
+      admit_iterators(running, {A::takes_host_memory, A::reads_once}, args...);
       return A::iterate(running, args...);
     });
   } else {
@@ -162,10 +182,12 @@ template <class A, class Policy, class... Args> struct [[nodiscard]] bound : cal
       using Call = call_for<std::remove_const_t<decltype(policy)>>;
       if constexpr ((strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
         return apply(outer, adapted(std::forward<Input>(input)), adapted(std::forward<Out>(out))...);
+      } else if constexpr (works_in_place<A> && temporary_container<Input> && sizeof...(Out) == 0) {
+        return yielding().apply(outer, std::forward<Input>(input)); // Or the result would be lost with it.
       } else if constexpr (is_stored_as_view<sizeof...(Out) == 1, A, Call, Input, Out..., const Args...>) {
         auto view = call_on_ranges<A>(no_policy{}, std::forward<Input>(input), args...);
         const auto store = [&](Call& running) {
-          refuse_host_memory(running, view, out...);
+          admit(running, regions::of(view, out...), {false, true});
           return store_view(running, view, out...);
         };
         return run_as_call(A::name, policy, store, view);
@@ -178,6 +200,14 @@ template <class A, class Policy, class... Args> struct [[nodiscard]] bound : cal
       }
     };
     return std::apply(with_arguments, arguments);
+  }
+
+  [[nodiscard]] auto yielding() const {
+    return bound<typename A::yielding, Policy, Args...>{{}, own_policy, arguments};
+  }
+
+  template <class Step> [[nodiscard]] auto then(const Step& step) const {
+    return std::apply([&](const Args&... args) { return A::then(own_policy, step, args...); }, arguments);
   }
 };
 
@@ -236,6 +266,9 @@ template <class A> struct algorithm {
   template <class Policy, class... Ranges> auto apply(Policy policy, Ranges&&... ranges) const {
     return (*this)().apply(policy, std::forward<Ranges>(ranges)...);
   }
+
+  [[nodiscard]] auto yielding() const { return (*this)().yielding(); }
+  template <class Step> [[nodiscard]] auto then(const Step& step) const { return (*this)().then(step); }
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -6,6 +6,7 @@
 #include <sluice/core/policy.hpp>
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -25,19 +26,30 @@ struct workspace {
 /// What the runtime keeps for a stream that has asynchronous work, or is being captured.
 class lane;
 
+/// What the runtime keeps for an `sl::stream`.
+class own_stream;
+
+/// A stream that may have been destroyed since. Its handle may be another's by now, but no id is used twice.
+struct stream_name {
+  unsigned long long id = 0;
+  std::shared_ptr<own_stream> own; ///< Null for any other stream.
+};
+
 /// Memory from `call::allocate`, with what is needed to free it.
 struct allocation {
   void* data = nullptr;
   std::size_t bytes = 0;
-  int device = 0;
-  stream_handle stream = nullptr;
+  int device = -1;
+  stream_handle stream = nullptr; ///< Where it is freed.
   resource_ref resource;
   bool lasting = false;
-  lane* origin = nullptr;      ///< Of the asynchronous call that made it.
+  lane* origin = nullptr;      ///< Of the capture that made it.
+  stream_name home{};          ///< Of a container: the stream that made it.
   std::shared_ptr<void> owner; ///< Of memory that a graph uses too. The last holder frees it.
 };
 
-/// Frees scratch after the work now queued on its stream, and a container's memory after all asynchronous work.
+/// Frees scratch after the work now queued on its stream, and a container's memory after that on the stream that
+/// made it and all asynchronous work.
 void release(const allocation& memory) noexcept;
 
 /// Rows of bytes, each `pitch` after the last.
@@ -46,12 +58,20 @@ template <class Pointer> struct byte_rows {
   std::size_t pitch;
 };
 
+struct on_default_stream_of {
+  int device;
+};
+
 class call {
 public:
   /// Makes the stream's device the current one until the call ends. A call that is not asynchronous would have to
   /// wait, so it is refused on a stream that is being captured.
   call(const char* name, const call_options& options);
   call(const char* name, stream_handle stream) : call(name, on(stream)) {}
+  /// On the default stream of a device, or if that is -1, of the current one.
+  call(const char* name, on_default_stream_of where)
+      : call(name, call_options{.resource = {}, .device = where.device}) {}
+
   call(const call&) = delete;
   call& operator=(const call&) = delete;
   ~call();
@@ -79,7 +99,7 @@ public:
   /// Takes the `cudaError_t` from queueing some work: throws if it failed, else `wait` will wait for it.
   void queued(int status, const char* action) const;
 
-  /// Throws `cuda_error` for memory that kernels cannot reach. It is for the CUDA build.
+  /// Throws `cuda_error` for memory that its kernels cannot reach.
   void require_device_memory(const void* data) const;
 
   /// Queues a kernel with one argument, under the policy's L2 window. It is for the CUDA build.
@@ -130,7 +150,7 @@ private:
   mutable bool pending_ = false;
   mutable workspace* workspace_ = nullptr;
   mutable std::shared_ptr<marker> end_;
-  mutable std::shared_ptr<void> persistence_;
+
   mutable std::vector<std::shared_ptr<void>> kept_;
 };
 
@@ -156,8 +176,22 @@ template <class Call> constexpr void must_wait() {
 }
 
 /// Waits for the call that `written` marks, or if a graph may have done the writing, for all asynchronous work.
-/// Then throws any fault that was noted, and copies some bytes to the host.
-void read_after(const marker* written, void* to, const void* from, std::size_t bytes);
+/// Then throws any fault that was noted.
+void wait_for_writer(const marker* written);
+
+/// Copies some bytes to the host, and waits for nothing else.
+void read_now(void* to, const void* from, std::size_t bytes, int device);
+
+// Once a `device_value` has given out a view that can be written, the runtime watches for the calls that are given it.
+void watch_value(const void* value);
+void forget_value(const void* value) noexcept;
+std::shared_ptr<marker> last_writer_of(const void* value);
+
+/// Every address that a program can have.
+inline std::pair<const char*, std::size_t> all_of_memory() { return {nullptr, std::size_t{1} << 62U}; }
+
+/// The allocation that `data` lies in, as its first byte and its length. Where that is not known, all of memory.
+std::pair<const char*, std::size_t> allocation_around(const void* data);
 
 /// Device numbers. The CPU is device 0.
 int current_device(const char* who);

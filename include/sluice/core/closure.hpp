@@ -54,6 +54,9 @@ template <class First, class Second> struct [[nodiscard]] composed : callable_st
   template <class Policy, class Input, class... Out> auto apply(Policy policy, Input&& input, Out&&... out) const {
     if constexpr (First::lazy) {
       return second.apply(policy, first.apply(no_policy{}, std::forward<Input>(input)), out...);
+    } else if constexpr (!any_range<decltype(first.apply(policy, std::forward<Input>(input)))>) {
+      static_assert(never<First>, "sluice: this step gives no range for the next one to take; after a reduction only "
+                                  "transform, elements and tee may follow, and they act on its result");
     } else if constexpr (Second::lazy && sizeof...(Out) == 0) {
       return second.apply(no_policy{}, first.apply(policy, std::forward<Input>(input)));
     } else {
@@ -62,8 +65,53 @@ template <class First, class Second> struct [[nodiscard]] composed : callable_st
   }
 };
 
+template <class Step> inline constexpr bool is_composed = false;
+template <class First, class Second> inline constexpr bool is_composed<composed<First, Second>> = true;
+
+template <class A>
+concept works_in_place = requires { typename A::yielding; };
+
+template <class Step>
+concept step_in_place = works_in_place<typename Step::definition_type>;
+
+/// A reduction, perhaps with steps that act on its result.
+template <class Step>
+concept gives_one_value = Step::definition_type::gives_one_value;
+
+template <class Step>
+concept acts_on_one_value = Step::definition_type::acts_on_one_value;
+
+template <class Step> const auto& last_of(const Step& steps) {
+  if constexpr (is_composed<Step>) {
+    return steps.second;
+  } else {
+    return steps; // NOLINT(*-return-const-ref-*)
+  }
+}
+
+template <class Step> using last_step_t = std::remove_cvref_t<decltype(last_of(std::declval<const Step&>()))>;
+
+template <class Step, class Last> auto with_last(const Step& steps, Last last) {
+  if constexpr (is_composed<Step>) {
+    return composed<decltype(Step::first), Last>{{}, steps.first, std::move(last)};
+  } else {
+    return last;
+  }
+}
+
+/// However it is bracketed, a pipeline is kept as all its steps but the last, and then that one.
 template <closure First, closure Second> auto operator|(First first, Second second) {
-  return composed<First, Second>{{}, std::move(first), std::move(second)};
+  if constexpr (is_composed<Second>) {
+    return std::move(first) | std::move(second.first) | std::move(second.second);
+  } else if constexpr (gives_one_value<last_step_t<First>> && acts_on_one_value<Second>) {
+    return with_last(first, last_of(first).then(second));
+  } else if constexpr (step_in_place<last_step_t<First>>) {
+    return with_last(first, last_of(first).yielding()) | std::move(second);
+  } else if constexpr (step_in_place<Second> && !First::lazy) {
+    return std::move(first) | second.yielding();
+  } else {
+    return composed<First, Second>{{}, std::move(first), std::move(second)};
+  }
 }
 
 template <any_range Input, closure Step> auto operator|(Input&& input, const Step& step) {

@@ -12,40 +12,40 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class I>
-concept iterator_like = requires { typename std::iterator_traits<std::decay_t<I>>::iterator_category; };
+template <class It>
+concept iterator_like = requires { typename std::iterator_traits<std::decay_t<It>>::iterator_category; };
 
-template <class I>
-concept bare_pointer = iterator_like<I> && std::is_pointer_v<std::decay_t<I>>;
+template <class It>
+concept bare_pointer = iterator_like<It> && std::is_pointer_v<std::decay_t<It>>;
 
 /// Such as Thrust's counting iterator, which reads no memory.
-template <class I>
+template <class It>
 concept anywhere_iterator =
-    iterator_like<I> && std::same_as<thrust::iterator_system_t<std::decay_t<I>>, thrust::any_system_tag>;
+    iterator_like<It> && std::same_as<thrust::iterator_system_t<std::decay_t<It>>, thrust::any_system_tag>;
 
-template <class I>
+template <class It>
 concept device_side_iterator =
-    iterator_like<I> && !anywhere_iterator<I> &&
-    std::convertible_to<thrust::iterator_system_t<std::decay_t<I>>, thrust::device_system_tag>;
+    iterator_like<It> && !anywhere_iterator<It> &&
+    std::convertible_to<thrust::iterator_system_t<std::decay_t<It>>, thrust::device_system_tag>;
 
-template <class I>
-concept dereferenceable = requires(I it) { *it; };
+template <class It>
+concept dereferenceable = requires(It it) { *it; };
 
 /// A bare pointer, or one of Thrust's adaptors, which may be over bare pointers.
-template <class I>
+template <class It>
 concept may_be_either_side =
-    bare_pointer<I> ||
-    (!thrust::is_contiguous_iterator_v<std::decay_t<I>> &&
-     (requires { typename std::decay_t<I>::base_type; } || requires(I it) { it.get_iterator_tuple(); }));
+    bare_pointer<It> ||
+    (!thrust::is_contiguous_iterator_v<std::decay_t<It>> &&
+     (requires { typename std::decay_t<It>::base_type; } || requires(It it) { it.get_iterator_tuple(); }));
 
 /// What `thrust::device` and its like become. As in Thrust, every iterator is then taken for a device one.
 struct thrusts_device_policy : policy<false> {};
 
 /// What may be on either side is taken for device memory only when a policy is given.
-template <class I, class Policy>
+template <class It, class Policy>
 concept host_side_iterator =
-    iterator_like<I> && !anywhere_iterator<I> && !device_side_iterator<I> &&
-    !std::same_as<Policy, thrusts_device_policy> && !(may_be_either_side<I> && given_policy<Policy>);
+    iterator_like<It> && !anywhere_iterator<It> && !device_side_iterator<It> &&
+    !std::same_as<Policy, thrusts_device_policy> && !(may_be_either_side<It> && given_policy<Policy>);
 
 /// A pointer that is a value to fill with or to look for, in a range of pointers that starts at `First`.
 template <class Arg, class First, class... Rest>

@@ -52,6 +52,11 @@ struct float_algebra : ordinary_algebra<float> {
 template <class Algebra>
 concept ordinary = std::derived_from<Algebra, ordinary_algebra<typename Algebra::value_type>>;
 
+/// What the tuned code multiplies: one built-in type, summed in its usual accumulator.
+template <class A, class B, class Algebra>
+concept built_in_product = std::same_as<A, B> && built_in_element<A> && ordinary<Algebra> &&
+                           std::same_as<typename Algebra::value_type, product_t<A, B>>;
+
 template <class Acc, class Add, class Multiply> struct semiring_algebra {
   using value_type = Acc;
   template <class T> using factor = promoted_t<T>;

@@ -48,10 +48,10 @@ template <class T> using words_of = words<(sizeof(T) + 3) / 4>;
 
 /// `N` elements, some of which may be unset. Index it with constants, so that it stays in registers.
 template <class T, int N> struct pack {
-  slot<T> slots[N];
+  slot<T> held[N];
 
-  SLUICE_DEVICE const T& operator[](int k) const { return slots[k].value; }
-  SLUICE_DEVICE void set(int k, const T& value) { slots[k].set(value); }
+  SLUICE_DEVICE const T& operator[](int k) const { return held[k].value; }
+  SLUICE_DEVICE void set(int k, const T& value) { held[k].set(value); }
 };
 
 /// Bytes and half-words stay four or two to a register until they are read. Otherwise the compiler

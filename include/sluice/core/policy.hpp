@@ -20,6 +20,7 @@ struct call_options {
   resource_ref resource;
   const void* persisted = nullptr;
   std::size_t persisted_bytes = 0;
+  int device = -1; ///< Whose default stream it is, unless the current one's.
 };
 
 /// Where `async(stream, result)` puts a value.

@@ -4,44 +4,55 @@
 #include <sluice/core/call.hpp>
 #include <sluice/core/checked.hpp>
 #include <sluice/core/closure.hpp>
+#include <sluice/core/region.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class R>
-concept has_bare_data = own_range<R> && requires(const R& range) { static_cast<const void*>(range.data()); };
-
 /// A kernel that touched host memory would end the process's use of the GPU. Only each range's start is tested.
-template <class Arg> void refuse_host_memory([[maybe_unused]] const call& running, [[maybe_unused]] const Arg& arg) {
-#ifndef SLUICE_HOST
-  if constexpr (lazy_view<Arg>) {
-    arg.touches([&](const auto& region) {
-      if (region.rows > 0 && region.row_bytes > 0) {
-        running.require_device_memory(region.start);
-      }
-    });
-  } else if constexpr (has_bare_data<Arg>) {
-    if (!arg.empty()) {
-      running.require_device_memory(arg.data());
-    }
+void refuse_host_memory(const call& running, const regions& given);
+
+/// Makes `get()` wait for this call on each `device_value` that it may write through a view.
+void note_writes(const call& running, const regions& given);
+
+/// What an algorithm does with the ranges that it is given.
+struct range_use {
+  bool takes_host_memory;
+  bool reads_once;
+};
+
+/// Refuses ranges that cannot be used, alone or together, before anything is queued.
+inline void admit(const call& running, const regions& given, range_use use) {
+  if (!use.takes_host_memory) {
+    refuse_host_memory(running, given);
   }
-#endif
+  given.refuse_clashes_with_tee(running.name(), use.reads_once);
+  note_writes(running, given);
 }
 
-template <class... Args> void refuse_host_memory(const call& running, const Args&... args) {
-  (refuse_host_memory(running, args), ...);
-}
+template <class It>
+concept own_memory_iterator = requires(It it) { requires std::is_pointer_v<decltype(it.position())>; };
 
-/// Of an iterator form's arguments, only the first two are known to bound a range.
+/// The same for an iterator form, of whose arguments only the first two are known to bound a range.
 template <class First, class Last, class... Rest>
-void refuse_host_pointers([[maybe_unused]] const call& running, [[maybe_unused]] const First& first,
-                          [[maybe_unused]] const Last& last, const Rest&... /*rest*/) {
-#ifndef SLUICE_HOST
+void admit_iterators(const call& running, range_use use, const First& first, const Last& last, const Rest&... rest) {
   if constexpr (std::same_as<First, Last> && std::is_pointer_v<First>) {
-    if (first < last) {
-      running.require_device_memory(first);
+    if (first < last && !use.takes_host_memory) {
+      refuse_host_memory(running, {{region(first, 1, 1, 0)}});
     }
   }
-#endif
+  if (!running.waits()) {
+    regions starts;
+    const auto add = [&]<class Arg>([[maybe_unused]] const Arg& arg) {
+      if constexpr (own_memory_iterator<Arg>) {
+        starts({arg.position(), 1, 1, 0});
+      } else if constexpr (std::is_pointer_v<Arg> && std::is_object_v<std::remove_pointer_t<Arg>>) {
+        starts({arg, 1, 1, 0});
+      }
+    };
+    add(first);
+    (add(rest), ...);
+    note_writes(running, starts);
+  }
 }
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -9,9 +9,10 @@
 namespace SLUICE_NAMESPACE::detail {
 
 /// The least index from `first` to `last` for which `is_past` holds, or `last`. It must hold for all after that.
-template <class IsPast> SLUICE_DEVICE index_t first_where(index_t first, index_t last, IsPast is_past) {
+template <class Index = index_t, class IsPast>
+SLUICE_DEVICE Index first_where(std::type_identity_t<Index> first, std::type_identity_t<Index> last, IsPast is_past) {
   while (first < last) {
-    const index_t middle = first + ((last - first) / 2);
+    const Index middle = first + ((last - first) >> 1); // NOLINT(*-signed-bitwise): halving a signed number costs more
     if (is_past(middle)) {
       last = middle;
     } else {

@@ -82,8 +82,7 @@ template <class T> void sum_precompiled_tile(const product<T>& p, const cpu_tile
 /// Adds a tile of the product to `job.sums`.
 template <class A, class B, class Algebra>
 void sum_tile(const product<A, B>& p, const Algebra& algebra, const cpu_tile_job<typename Algebra::value_type>& job) {
-  if constexpr (ordinary<Algebra> && std::same_as<A, B> &&
-                (byte_integer<A> || std::same_as<A, float> || std::same_as<A, double>)) {
+  if constexpr (built_in_product<A, B, Algebra> && !short_float<A>) {
     sum_precompiled_tile(p, job);
   } else {
     sum_outer_products(p, algebra, job);

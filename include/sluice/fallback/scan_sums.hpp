@@ -14,8 +14,8 @@ template <class Sum> struct as_summand {
   template <class T> SLUICE_FN Sum operator()(const T& element) const { return static_cast<Sum>(element); }
 };
 
-template <scan_kind Kind, class I, class O, std::integral Sum>
-O scan_sums(const call& running, I first, I last, O out, Sum init) {
+template <scan_kind Kind, class It, class O, std::integral Sum>
+O scan_sums(const call& running, It first, It last, O out, Sum init) {
   const index_t size = checked_length(running.name(), last - first);
   trace(running, size, "foreign iterator");
   const auto summands = thrust::make_transform_iterator(first, as_summand<Sum>{});

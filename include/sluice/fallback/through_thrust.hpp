@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <vector>
 #elif defined(SLUICE_HOST)
+#include <thrust/system/cpp/execution_policy.h>
 #include <thrust/system/omp/execution_policy.h>
 #else
 #error "sluice: compile a file that calls algorithms with nvcc, or link sluice::host"
@@ -78,7 +79,8 @@ template <class Work> auto through_thrust(const call& running, Work work) {
 
 #else
 
-template <class Work> auto through_thrust(const call& /*running*/, Work work) { return work(thrust::omp::par); }
+/// On the calling thread, because an exception from a user's function cannot leave one of Thrust's parallel regions.
+template <class Work> auto through_thrust(const call& /*running*/, Work work) { return work(thrust::cpp::par); }
 
 #endif
 

@@ -8,7 +8,7 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// The plan's view evaluates an element of `In` to what the plan's reducer takes.
-template <class In, class Plan, class F, class Out, class Tuning> struct reduce_then_kernel : Tuning {
+template <class In, class Plan, class LastSteps, class F, class Out, class Tuning> struct reduce_then_kernel : Tuning {
   using U = typename Out::value_type;
   using state = typename Plan::reducer_type::state;
   using tile_type = row_tile<Tuning, In, Out>;
@@ -21,6 +21,7 @@ template <class In, class Plan, class F, class Out, class Tuning> struct reduce_
 
   In in;
   Plan plan;
+  LastSteps last_steps;
   mutable F f;
   Out out;
   tile_type tile;
@@ -36,7 +37,7 @@ template <class In, class Plan, class F, class Out, class Tuning> struct reduce_
         total = group_scan(memory.scan, total, plan.reducer, tile.width()).total;
       }
       if (mine.count > 0) {
-        const auto of_row = plan.reducer.finish(*total, 0);
+        const auto of_row = last_steps(tile.first_row() + mine.row, plan.reducer.finish(*total, 0), mine.col == 0);
         for (int i = mine.index; i < mine.index + mine.count; ++i) {
           results.set(i, convert<U>(f(elements[i], of_row)));
         }
@@ -47,14 +48,16 @@ template <class In, class Plan, class F, class Out, class Tuning> struct reduce_
 };
 
 /// `in` is not empty, and `out` has its shape. Returns false, having done nothing, if the rows are too long.
-template <class In, class Plan, class F, class Out>
-bool try_reduce_then(by_kernels by, const In& in, const Plan& plan, const F& f, const Out& out) {
-  using kernel = reduce_then_kernel<In, Plan, F, Out, staged_tuning>;
+template <class In, class Plan, class LastSteps, class F, class Out>
+bool try_reduce_then(by_kernels by, const In& in, const Plan& plan, const LastSteps& last_steps, const F& f,
+                     const Out& out) {
+  using kernel = reduce_then_kernel<In, Plan, LastSteps, F, Out, staged_tuning>;
   if (!kernel::tile_type::holds(in.extent().cols, sizeof(typename kernel::shared))) {
     return false;
   }
   const typename kernel::tile_type tile(in.extent(), in.rows_adjoin() && out.rows_adjoin());
-  launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, plan, f, out, tile}, tile.stash_bytes());
+  launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, plan, last_steps, f, out, tile},
+         tile.stash_bytes());
   return true;
 }
 

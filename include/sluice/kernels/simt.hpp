@@ -122,8 +122,10 @@ SLUICE_DEVICE void keep_cached([[maybe_unused]] const void* line) {
 inline std::size_t shared_memory_limit() {
   int device = 0;
   int bytes = 0;
-  cudaGetDevice(&device);
-  cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  if (cudaGetDevice(&device) != cudaSuccess ||
+      cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device) != cudaSuccess) {
+    return std::size_t{48} * 1024; // Every GPU has that. The launch will report what is wrong.
+  }
   return static_cast<std::size_t>(bytes);
 }
 

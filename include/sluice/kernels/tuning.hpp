@@ -68,6 +68,17 @@ struct reduce_by_index_tuning {
       1 << 18; // So that a block's counts fit in 32 bits, and its float sums are exact.
 };
 
+/// Long runs for each thread pay for its search in every merge.
+template <std::size_t ElementBytes> struct merge_sort_tuning {
+  static constexpr int threads = ElementBytes <= 16 ? 256 : 128;
+  static constexpr int resident_blocks = ElementBytes <= 4 ? 5 : 3;
+  static constexpr std::size_t thread_bytes = ElementBytes <= 16 ? 144 : 200;
+  static constexpr int most_per_thread = 17;
+  static constexpr int most_tiles_that_search =
+      2048;                              // Beyond these, a launch for the searches costs less than waiting for them.
+  static constexpr int search_lanes = 2; // In that launch. More wait less, but read more.
+};
+
 struct top_k_tuning {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 4;

@@ -48,9 +48,14 @@ public:
 
   bit_mask(const bit_mask&) = default;
   bit_mask(bit_mask&& other) noexcept { swap(other); }
-  bit_mask& operator=(bit_mask other) noexcept {
-    swap(other);
+  bit_mask& operator=(const bit_mask&) = default; // It keeps its storage, as a `device_vector` does.
+  bit_mask& operator=(bit_mask&& other) noexcept {
+    bit_mask(std::move(other)).swap(*this);
     return *this;
+  }
+  bit_mask& operator=(std::initializer_list<bool> values) {
+    const bit_mask other(values);
+    return values.size() == 0 ? *this = bit_mask() : *this = other;
   }
   ~bit_mask() = default;
 

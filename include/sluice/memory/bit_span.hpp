@@ -32,6 +32,9 @@ SLUICE_FN inline void update_bits(std::uint32_t* word, std::uint32_t chosen, std
 /// Stands for one bit. In device code, threads may write different bits of a word at once.
 template <class Word> class bit_reference {
 public:
+  using is_bit_reference = void;
+  using value_type = bool;
+
   /// Writing also clears the bits in `unused`.
   SLUICE_FN bit_reference(Word* word, std::uint32_t bit, std::uint32_t unused)
       : word_(word), bit_(bit), unused_(unused) {}

@@ -39,6 +39,17 @@ public:
 
   [[nodiscard]] T* data() const { return static_cast<T*>(memory_.data); }
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// Becomes the new memory of the container that had `old`, and so answers to the stream that made that. No work of
+  /// the call that made this may be left.
+  void succeed(const buffer& old) {
+    if (old.device() >= 0) {
+      memory_.home = old.memory_.home;
+    }
+  }
+
+  /// -1 if it was never made.
+  [[nodiscard]] int device() const { return memory_.device; }
+
   [[nodiscard]] span<T> view() const { return {data(), size_}; }
 
 private:

@@ -30,6 +30,37 @@ template <class M> SLUICE_FN auto* adjacent_data(const char* who, const M& from)
   return from.data_handle();
 }
 
+/// A mapping with any strides. `layout_stride` converts from it, though its own constructor takes only those where each
+/// axis lies wholly within a step of the next, and a slice with steps may interleave them.
+template <class Extents> struct any_strides {
+  using extents_type = Extents;
+  using index_type = typename Extents::index_type;
+  using size_type = typename Extents::size_type;
+  using rank_type = typename Extents::rank_type;
+  struct layout_type {
+    template <class Other> using mapping = any_strides<Other>;
+  };
+
+  Extents lengths;
+  cuda::std::array<index_t, Extents::rank()> steps;
+  index_t reach;
+
+  [[nodiscard]] constexpr const Extents& extents() const { return lengths; }
+  [[nodiscard]] constexpr index_type stride(rank_type axis) const { return static_cast<index_type>(steps[axis]); }
+  [[nodiscard]] constexpr index_type required_span_size() const { return static_cast<index_type>(reach); }
+
+  template <class... Indices> constexpr index_type operator()(Indices... indices) const {
+    [[maybe_unused]] rank_type axis = 0;
+    index_type offset = 0;
+    ((offset += static_cast<index_type>(indices) * stride(axis++)), ...);
+    return offset;
+  }
+
+  static constexpr bool is_always_strided() { return true; }
+  static constexpr bool is_always_unique() { return true; }
+  static constexpr bool is_always_exhaustive() { return false; }
+};
+
 /// The `M` over some memory, with strides in elements. Throws `shape_error` if its extents or layout cannot hold them.
 template <class M>
 M make_mdspan(const char* who, typename M::data_handle_type data, const cuda::std::array<index_t, M::rank()>& lengths,
@@ -53,7 +84,7 @@ M make_mdspan(const char* who, typename M::data_handle_type data, const cuda::st
   }
   const typename M::extents_type extents(lengths);
   if constexpr (std::constructible_from<Mapping, decltype(extents), decltype(strides)>) {
-    return M(data, Mapping(extents, strides));
+    return M(data, Mapping(any_strides<typename M::extents_type>{extents, strides, reach}));
   } else {
     const M dense(data, extents);
     if constexpr (M::rank() > 0) {

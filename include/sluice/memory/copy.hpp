@@ -15,14 +15,22 @@ template <class Call, device_range From, class Use> auto with_stored(const Call&
   if constexpr (stored_range<From>) {
     return use(borrow(from));
   } else {
-    refuse_host_memory(running, from);
+    refuse_host_memory(running, regions::of(from));
     const auto stored = evaluate_to_vector(running, from);
     return then_settle(running, [&] { return use(stored.view()); });
   }
 }
 
+template <class R> inline constexpr bool is_iota = false;
+template <class First, class Last> inline constexpr bool is_iota<std::ranges::iota_view<First, Last>> = true;
+
+/// A host range, taken as `R&&`, through which nobody can change the elements later.
+template <class R>
+concept cannot_change = is_iota<std::remove_cvref_t<R>> || (!std::is_reference_v<R> && !std::ranges::view<R>);
+
 struct copy_fn : definition {
   static constexpr const char* name = "copy";
+  static constexpr bool reads_once = true;
   static constexpr bool binds_a_range = true;
   static constexpr bool crosses_sides = true;
   static constexpr bool takes_host_memory = true;
@@ -38,19 +46,24 @@ struct copy_fn : definition {
     }
   }
 
-  template <class Call, device_range From, device_range To> static auto run(const Call& running, From& from, To& to) {
+  template <class Call, device_range From, device_range To> static auto run(const Call& running, From&& from, To&& to) {
     if constexpr (stored_range<From> && stored_range<To> && std::same_as<element_t<From>, element_t<To>> &&
                   plain_value<element_t<To>>) {
       return copy_bytes(running, from, to);
     } else {
-      refuse_host_memory(running, from, to);
+      refuse_host_memory(running, regions::of(from, to));
       return store_view(running, from, to);
     }
   }
 
   template <class Call, host_range From, device_range To>
-  static std::size_t run(const Call& running, From& from, To& to) {
+  static std::size_t run(const Call& running, From&& from, To&& to) {
     using T = element_t<To>;
+    if (running.is_captured() && !contiguous_host_range_of<From, T> && !cannot_change<From>) {
+      throw error(message(
+          name, "a graph would replay these host elements as they are now, because they have to be converted or "
+                "gathered; copy from adjacent elements of the destination's type, and convert on the device"));
+    }
     std::size_t count = 0;
     with_adjacent<T>(running, from, host_source::borrowed, [&](span<const T> elements) {
       if constexpr (stored_range<To>) {
@@ -66,7 +79,7 @@ struct copy_fn : definition {
   }
 
   template <class Call, device_range From, host_range To>
-  static std::size_t run(const Call& running, From& from, To& to) {
+  static std::size_t run(const Call& running, From&& from, To&& to) {
     return with_stored(running, from, [&](auto memory) {
       check_fits(running.name(), extent_of(memory), static_cast<index_t>(std::ranges::distance(to)));
       copy_out(running, memory, std::ranges::begin(to));
@@ -74,26 +87,28 @@ struct copy_fn : definition {
     });
   }
 
-  template <class Call, class I, class O> static O iterate(const Call& running, I first, I last, O out) {
+  template <class Call, class It, class O> static O iterate(const Call& running, It first, It last, O out) {
     return after(out, run_on_iterators<copy_fn>(running, first, last, out));
   }
 
-  template <class Call, class I, class O> static O cross(const Call& running, I first, I last, O out) {
-    if constexpr (device_side_iterator<I>) {
+  template <class Call, class It, class O> static O cross(const Call& running, It first, It last, O out) {
+    if constexpr (device_side_iterator<It>) {
       auto from = range_from(first, last - first);
       return with_stored(running, from, [&](auto memory) { return copy_out(running, memory, out); });
-    } else if constexpr (std::forward_iterator<I>) {
+    } else if constexpr (std::forward_iterator<It>) {
       auto from = std::ranges::subrange(first, last);
       auto to = range_from(out, std::distance(first, last));
       return out + static_cast<index_t>(run(running, from, to));
     } else {
       must_wait<Call>();
-      const std::vector<std::iter_value_t<I>> read_once(first, last);
+      const std::vector<std::iter_value_t<It>> read_once(first, last);
       return cross(running, read_once.begin(), read_once.end(), out);
     }
   }
 
-  template <class I, iterator_like O> static O on_host(I first, I last, O out) { return std::copy(first, last, out); }
+  template <class It, iterator_like O> static O on_host(It first, It last, O out) {
+    return std::copy(first, last, out);
+  }
 
   template <class... Args> static void misuse() {
     static_assert(never<Args...>, "sluice: write sl::copy(from, to) with a device range on at least one side, "
@@ -130,6 +145,7 @@ private:
 
 struct to_host_fn : definition {
   static constexpr const char* name = "to_host";
+  static constexpr bool reads_once = true;
   static constexpr bool takes_host_memory = true;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/core/call.hpp>
+#include <sluice/core/invoke.hpp>
 
 #include <thrust/iterator/iterator_traits.h>
 
@@ -83,7 +84,28 @@ public:
   SLUICE_FN device_reference operator-=(const value_type& x) const { return *this = static_cast<value_type>(get() - x); }
   SLUICE_FN device_reference operator*=(const value_type& x) const { return *this = static_cast<value_type>(get() * x); }
   SLUICE_FN device_reference operator/=(const value_type& x) const { return *this = static_cast<value_type>(get() / x); }
+  SLUICE_FN device_reference operator%=(const value_type& x) const { return *this = static_cast<value_type>(get() % x); }
+  SLUICE_FN device_reference operator&=(const value_type& x) const { return *this = static_cast<value_type>(get() & x); }
+  SLUICE_FN device_reference operator|=(const value_type& x) const { return *this = static_cast<value_type>(get() | x); }
+  SLUICE_FN device_reference operator^=(const value_type& x) const { return *this = static_cast<value_type>(get() ^ x); }
+  SLUICE_FN device_reference operator<<=(int bits) const { return *this = static_cast<value_type>(get() << bits); }
+  SLUICE_FN device_reference operator>>=(int bits) const { return *this = static_cast<value_type>(get() >> bits); }
+  SLUICE_FN device_reference operator++() const { value_type value = get(); return *this = ++value; }
+  SLUICE_FN device_reference operator--() const { value_type value = get(); return *this = --value; }
   // clang-format on
+
+  SLUICE_FN value_type operator++(int) const {
+    value_type value = get();
+    const value_type old = value++;
+    *this = value;
+    return old;
+  }
+  SLUICE_FN value_type operator--(int) const {
+    value_type value = get();
+    const value_type old = value--;
+    *this = value;
+    return old;
+  }
 
   SLUICE_FN friend void swap(device_reference a, device_reference b) { // NOLINT(*-noexcept-swap, *-exception-escape)
     const value_type held = a;
@@ -94,15 +116,6 @@ public:
 private:
   T* element_;
 };
-
-/// An argument as a value, so that `v[0]` can be an init or a fill value.
-template <class T> T plain(const T& value) { return value; }
-
-template <class Reference>
-  requires requires { typename Reference::wrapped_reference_hint; }
-std::remove_const_t<typename Reference::value_type> plain(const Reference& element) {
-  return element;
-}
 
 /// The arithmetic of a random-access iterator, for one that provides `position()`, `+=` and `*`.
 template <class Iterator> struct random_access_operators {

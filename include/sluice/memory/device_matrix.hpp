@@ -79,9 +79,26 @@ public:
 
   device_matrix(const device_matrix& other) : device_matrix(other.view()) {}
   device_matrix(device_matrix&& other) noexcept { swap(other); }
-  device_matrix& operator=(device_matrix other) noexcept {
-    swap(other);
+  /// With the same shape it keeps its storage, as a `device_vector` does. Moving takes the other's.
+  device_matrix& operator=(const device_matrix& other) { // NOLINT(*-self-assignment)
+    const call running(name, detail::on_default_stream_of{storage_.device()});
+    if (detail::extent_of(*this) != detail::extent_of(other)) {
+      device_matrix reshaped(other);
+      reshaped.storage_.succeed(storage_);
+      return *this = std::move(reshaped);
+    }
+    detail::wait_for_async_work(name);
+    detail::copy_rows<T>(running, other.view(), view_);
+    running.settle();
     return *this;
+  }
+  device_matrix& operator=(device_matrix&& other) noexcept {
+    device_matrix(std::move(other)).swap(*this);
+    return *this;
+  }
+  device_matrix& operator=(nested_list rows) {
+    const device_matrix other(rows);
+    return *this = other;
   }
   ~device_matrix() = default;
 

@@ -3,7 +3,10 @@
 
 #include <sluice/memory/transfer.hpp>
 
+#include <compare>
 #include <initializer_list>
+
+#include <thrust/iterator/reverse_iterator.h>
 
 namespace SLUICE_NAMESPACE {
 
@@ -22,6 +25,10 @@ public:
   using const_iterator = detail::device_iterator<const T>;
   using reference = detail::device_reference<T>;
   using const_reference = T;
+  using pointer = T*;
+  using const_pointer = const T*;
+  using reverse_iterator = thrust::reverse_iterator<iterator>;
+  using const_reverse_iterator = thrust::reverse_iterator<const_iterator>;
 
   device_vector() = default;
   explicit device_vector(size_type size) : device_vector(size, T{}) {}
@@ -34,13 +41,7 @@ public:
     requires(host_range<R> || detail::stored_range<R>) && (!std::same_as<std::remove_cvref_t<R>, device_vector>)
   explicit device_vector(R&& range) : device_vector(detail::no_policy{}, range) {}
 
-  template <std::input_iterator I> device_vector(I first, I last) {
-    if constexpr (std::convertible_to<I, const_iterator>) {
-      *this = device_vector(span<const T>(first.position(), static_cast<size_type>(last - first)));
-    } else {
-      *this = device_vector(std::ranges::subrange(first, last));
-    }
-  }
+  template <std::input_iterator It> device_vector(It first, It last) : device_vector(range_of(first, last)) {}
 
   template <execution_policy P> device_vector(P policy, size_type size) : device_vector(policy, size, T{}) {}
 
@@ -64,15 +65,10 @@ public:
     requires host_range<R> || detail::stored_range<R>
   device_vector(P policy, R&& range) {
     const call running(name, policy);
-    const auto take = [&](auto memory) {
+    with_elements(running, std::forward<R>(range), [&](auto memory) {
       allocate(running, memory.size());
       detail::copy_rows<T>(running, detail::as_rows(memory), detail::as_rows(view()));
-    };
-    if constexpr (host_range<R>) {
-      detail::with_adjacent<T>(running, range, detail::source_of<R>, take);
-    } else {
-      take(detail::borrow(range));
-    }
+    });
     running.settle();
   }
 
@@ -81,8 +77,25 @@ public:
 
   device_vector(const device_vector& other) : device_vector(other.view()) {}
   device_vector(device_vector&& other) noexcept { swap(other); }
-  device_vector& operator=(device_vector other) noexcept {
-    swap(other);
+  /// Assigning and `assign` keep the storage if it has room, so views and graphs stay valid. Then they first wait for
+  /// the asynchronous calls so far, which may be using it. Moving takes the other's storage, and `= {}` gives this
+  /// one's up.
+  device_vector& operator=(const device_vector& other) { // NOLINT(*-self-assignment)
+    assign_range(other);
+    return *this;
+  }
+  device_vector& operator=(device_vector&& other) noexcept {
+    device_vector(std::move(other)).swap(*this);
+    return *this;
+  }
+  device_vector& operator=(std::initializer_list<T> values) {
+    values.size() == 0 ? device_vector().swap(*this) : assign(values);
+    return *this;
+  }
+  template <class R>
+    requires(host_range<R> || detail::stored_range<R>) && (!std::same_as<std::remove_cvref_t<R>, device_vector>)
+  device_vector& operator=(R&& range) {
+    assign_range(range);
     return *this;
   }
   ~device_vector() = default;
@@ -96,6 +109,7 @@ public:
   [[nodiscard]] size_type size() const { return size_; }
   [[nodiscard]] size_type capacity() const { return storage_.size(); }
   [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] static constexpr size_type max_size() { return INT64_MAX / sizeof(T); }
   [[nodiscard]] T* data() { return storage_.data(); }
   [[nodiscard]] const T* data() const { return storage_.data(); }
 
@@ -114,6 +128,12 @@ public:
   [[nodiscard]] const_iterator end() const { return view().end(); }
   [[nodiscard]] const_iterator cbegin() const { return begin(); }
   [[nodiscard]] const_iterator cend() const { return end(); }
+  [[nodiscard]] reverse_iterator rbegin() { return reverse_iterator(end()); }
+  [[nodiscard]] reverse_iterator rend() { return reverse_iterator(begin()); }
+  [[nodiscard]] const_reverse_iterator rbegin() const { return const_reverse_iterator(end()); }
+  [[nodiscard]] const_reverse_iterator rend() const { return const_reverse_iterator(begin()); }
+  [[nodiscard]] const_reverse_iterator crbegin() const { return rbegin(); }
+  [[nodiscard]] const_reverse_iterator crend() const { return rend(); }
 
   /// Element access throws `shape_error` past the end: beside a copy, the check costs nothing.
   reference operator[](size_type i) { return reference(data() + checked(i)); }
@@ -145,35 +165,73 @@ public:
   void resize(size_type size, const T& value = T{}) {
     const size_type old_size = std::min(size_, size);
     resize(size, uninitialized);
-    const call running(name, nullptr);
+    const call running = on_own_device();
     detail::fill_by_copying(running, subspan(old_size), value);
     running.settle();
   }
 
-  void assign(size_type size, const T& value) { *this = device_vector(size, value); }
-  void assign(std::initializer_list<T> values) { *this = device_vector(values); }
-  template <std::input_iterator I> void assign(I first, I last) { *this = device_vector(first, last); }
+  void assign(size_type size, const T& value) {
+    const call running = on_own_device();
+    overwrite(running, size, [&](span<T> to) { detail::fill_by_copying(running, to, value); });
+  }
+  void assign(std::initializer_list<T> values) { assign_range(values); }
+  template <std::input_iterator It> void assign(It first, It last) { assign_range(range_of(first, last)); }
+
+  template <class R>
+    requires host_range<R> || detail::stored_range<R>
+  void assign_range(R&& range) {
+    const call running = on_own_device();
+    with_elements(running, range, [&](auto from) {
+      overwrite(running, from.size(),
+                [&](span<T> to) { detail::copy_rows<T>(running, detail::as_rows(from), detail::as_rows(to)); });
+    });
+  }
+
   void push_back(const T& value) { resize(size_ + 1, value); }
+  template <class... Args>
+    requires std::constructible_from<T, Args...>
+  reference emplace_back(Args&&... args) {
+    return *emplace(cend(), std::forward<Args>(args)...);
+  }
   void pop_back() { size_ = checked(empty() ? 0 : size_ - 1); }
   void clear() noexcept { size_ = 0; }
 
+  template <class... Args>
+    requires std::constructible_from<T, Args...>
+  iterator emplace(const_iterator before, Args&&... args) {
+    return insert(before, 1, std::make_from_tuple<T>(std::forward_as_tuple(std::forward<Args>(args)...)));
+  }
+
   iterator insert(const_iterator before, const T& value) { return insert(before, 1, value); }
   iterator insert(const_iterator before, size_type count, const T& value) {
-    const auto offset = static_cast<size_type>(before - cbegin());
-    const size_type tail = subspan(offset).size();
-    resize(size_ + static_cast<size_type>(detail::checked_length(name, count)), uninitialized);
-    const call running(name, nullptr);
-    detail::copy_rows<T>(running, detail::as_rows(subspan(offset, tail)), detail::as_rows(subspan(offset + count)));
-    detail::fill_by_copying(running, subspan(offset, count), value);
+    const call running = on_own_device();
+    const span<T> gap = open_gap(running, before, count);
+    detail::fill_by_copying(running, gap, value);
     running.settle();
-    return iterator(data() + offset);
+    return gap.begin();
+  }
+  iterator insert(const_iterator before, std::initializer_list<T> values) { return insert_range(before, values); }
+  template <std::input_iterator It> iterator insert(const_iterator before, It first, It last) {
+    return insert_range(before, range_of(first, last));
+  }
+
+  /// The range may be a part of this vector.
+  template <class R>
+    requires host_range<R> || detail::stored_range<R>
+  iterator insert_range(const_iterator before, R&& range) {
+    const call running = on_own_device();
+    const device_vector added(range);
+    const span<T> gap = open_gap(running, before, added.size());
+    running.copy(gap.data(), added.data(), added.size() * sizeof(T));
+    running.settle();
+    return gap.begin();
   }
 
   iterator erase(const_iterator position) { return erase(position, position + 1); }
   iterator erase(const_iterator first, const_iterator last) {
     const auto offset = static_cast<size_type>(first - cbegin());
     const size_type count = subspan(offset, static_cast<size_type>(last - first)).size();
-    const call running(name, nullptr);
+    const call running = on_own_device();
     detail::copy_rows<T>(running, detail::as_rows(subspan(offset + count)), detail::as_rows(subspan(offset)));
     running.settle();
     size_ -= count;
@@ -187,17 +245,72 @@ public:
     return a.size() == b.size() && detail::same_elements<T>(detail::as_rows(a.view()), detail::as_rows(b.view()));
   }
 
+  friend auto operator<=>(const device_vector& a, const device_vector& b)
+    requires std::totally_ordered<T>
+  {
+    const call running = a.on_own_device();
+    return detail::download_all<T>(running, detail::as_rows(a.view())) <=>
+           detail::download_all<T>(running, detail::as_rows(b.view()));
+  }
+
 private:
+  /// Whichever is the current one, so that a vector stays where it was made.
+  [[nodiscard]] call on_own_device() const { return {name, detail::on_default_stream_of{storage_.device()}}; }
+
+  template <class It> static auto range_of(It first, It last) {
+    if constexpr (std::convertible_to<It, const_iterator>) {
+      return span<const T>(first.position(), static_cast<size_type>(last - first));
+    } else {
+      return std::ranges::subrange(first, last);
+    }
+  }
+
+  /// Calls `use(memory)` with the elements of a range, on the host or on the device.
+  template <class R, class Use> static void with_elements(const call& running, R&& range, Use use) {
+    if constexpr (host_range<R>) {
+      detail::with_adjacent<T>(running, range, detail::source_of<R>, use);
+    } else {
+      use(detail::borrow(range));
+    }
+  }
+
+  /// Calls `write(span)` for `size` new elements. What it reads may be among the old ones.
+  template <class Write> void overwrite(const call& running, size_type size, Write write) {
+    detail::buffer<T> larger;
+    if (size > capacity()) {
+      larger = detail::buffer<T>::lasting(running, size);
+    } else {
+      detail::wait_for_async_work(name);
+    }
+    write(span<T>(size > capacity() ? larger.data() : data(), size));
+    running.settle();
+    if (size > capacity()) {
+      larger.succeed(storage_);
+      storage_ = std::move(larger);
+    }
+    size_ = size;
+  }
+
+  /// Moves the elements from `before` on by `count` places.
+  span<T> open_gap(const call& running, const_iterator before, size_type count) {
+    const auto offset = static_cast<size_type>(before - cbegin());
+    const size_type tail = subspan(offset).size();
+    resize(size_ + static_cast<size_type>(detail::checked_length(name, count)), uninitialized);
+    detail::copy_rows<T>(running, detail::as_rows(subspan(offset, tail)), detail::as_rows(subspan(offset + count)));
+    return subspan(offset, count);
+  }
+
   void allocate(const call& running, size_type size) {
     storage_ = detail::buffer<T>::lasting(running, size);
     size_ = size;
   }
 
   void move_to_storage_of(size_type size) {
-    const call running(name, nullptr);
+    const call running = on_own_device();
     auto storage = detail::buffer<T>::lasting(running, size);
     running.copy(storage.data(), data(), size_ * sizeof(T));
     running.settle();
+    storage.succeed(storage_);
     storage_ = std::move(storage);
   }
 

@@ -28,8 +28,8 @@ template <class T> void print_element(std::ostream& out, const T& value) {
   } else if constexpr (std::is_arithmetic_v<T>) {
     out << +value; // A byte is a number, not a letter.
   } else if constexpr (tuple_like<T>) {
-    [&]<std::size_t... I>(std::index_sequence<I...> /*members*/) {
-      ((out << (I == 0 ? "(" : ", "), print_element(out, get<I>(value))), ...);
+    [&]<std::size_t... Member>(std::index_sequence<Member...> /*members*/) {
+      ((out << (Member == 0 ? "(" : ", "), print_element(out, get<Member>(value))), ...);
     }(std::make_index_sequence<cuda::std::tuple_size<T>::value>{});
     out << ')';
   } else if constexpr (streamable<T>) {

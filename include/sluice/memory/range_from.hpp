@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/core/iterators.hpp>
+#include <sluice/core/run_as_call.hpp>
 #include <sluice/memory/span.hpp>
 
 #include <thrust/type_traits/is_contiguous_iterator.h>
@@ -10,30 +11,27 @@
 namespace SLUICE_NAMESPACE::detail {
 
 /// views/foreign.hpp defines it.
-template <class I> class foreign_view;
+template <class It> class foreign_view;
 
-template <class I>
-concept own_memory_iterator = requires(I it) { requires std::is_pointer_v<decltype(it.position())>; };
+template <class It>
+concept own_view_iterator = requires(It it) { it.next(index_t{}); };
 
-template <class I>
-concept own_view_iterator = requires(I it) { it.next(index_t{}); };
-
-template <iterator_like I> auto range_from(I first, index_t count) {
+template <iterator_like It> auto range_from(It first, index_t count) {
   const auto size = static_cast<std::size_t>(checked_length("iterator range", count));
-  if constexpr (own_memory_iterator<I>) {
+  if constexpr (own_memory_iterator<It>) {
     return span(first.position(), size);
-  } else if constexpr (own_view_iterator<I>) {
+  } else if constexpr (own_view_iterator<It>) {
     return first.next(count);
-  } else if constexpr (thrust::is_contiguous_iterator_v<I>) {
+  } else if constexpr (thrust::is_contiguous_iterator_v<It>) {
     return span(size == 0 ? nullptr : thrust::unwrap_contiguous_iterator(first), size);
   } else {
-    return foreign_view<I>(first, count);
+    return foreign_view<It>(first, count);
   }
 }
 
-template <class I>
+template <class It>
 concept foreign_iterator =
-    iterator_like<I> && !own_memory_iterator<I> && !own_view_iterator<I> && !thrust::is_contiguous_iterator_v<I>;
+    iterator_like<It> && !own_memory_iterator<It> && !own_view_iterator<It> && !thrust::is_contiguous_iterator_v<It>;
 
 /// Whether a call on these iterators can go to one of Thrust's own algorithms, where that keeps sluice's rules.
 /// On a GPU they are many times faster than the fallback's tasks.
@@ -43,10 +41,10 @@ concept suits_thrusts_own = SLUICE_COMPILES_FOR_GPU == 1 && !Call::is_async &&
 
 /// The range that Thrust's `gather` and `scatter` index into. They are not told where it ends, so it claims no
 /// elements.
-template <iterator_like I> auto unbounded_from(I first) {
-  if constexpr (own_view_iterator<I>) {
+template <iterator_like It> auto unbounded_from(It first) {
+  if constexpr (own_view_iterator<It>) {
     return first.next(INT64_MAX);
-  } else if constexpr (thrust::is_contiguous_iterator_v<I> && !own_memory_iterator<I>) {
+  } else if constexpr (thrust::is_contiguous_iterator_v<It> && !own_memory_iterator<It>) {
     return span(thrust::unwrap_contiguous_iterator(first), 0);
   } else {
     return range_from(first, 0);
@@ -66,17 +64,17 @@ template <class Use, class... Args> auto with_ranges(index_t count, Use use, con
 }
 
 /// Runs the range form of the algorithm `A` on iterators.
-template <class A, class Call, class I, class... Args>
-auto run_on_iterators(const Call& running, I first, I last, const Args&... arguments) {
+template <class A, class Call, class It, class... Args>
+auto run_on_iterators(const Call& running, It first, It last, const Args&... arguments) {
   return with_ranges(
       last - first, [&](auto&... converted) { return A::run(running, converted...); }, first, arguments...);
 }
 
 /// An iterator moved on by a count that an algorithm has returned.
-template <class I, class Count> I after(I first, const Count& count) {
+template <class It, class Count> It after(It first, const Count& count) {
   static_assert(std::integral<Count>,
                 "sluice: the host has to wait for this iterator; under async, use the range form");
-  return first + static_cast<typename std::iterator_traits<I>::difference_type>(count);
+  return first + static_cast<typename std::iterator_traits<It>::difference_type>(count);
 }
 
 } // namespace SLUICE_NAMESPACE::detail

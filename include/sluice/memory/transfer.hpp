@@ -1,8 +1,9 @@
 // Moves stored elements between host and device memory, with no kernel.
 #pragma once
 
+#include <sluice/core/region.hpp>
 #include <sluice/memory/buffer.hpp>
-#include <sluice/memory/region.hpp>
+#include <sluice/memory/pitched_view.hpp>
 
 #include <vector>
 

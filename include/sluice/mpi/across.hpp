@@ -9,6 +9,43 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
+/// The `Groups` of algorithms/lift.hpp for a range that this rank holds whole. Each step is the plain call.
+struct whole_range {
+  static constexpr bool chooses_what_lifts = true;
+
+  template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
+    return A::view(view, args...);
+  }
+
+  template <class A, class Call, class V, class Destination, class... Args>
+  static auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) {
+    if constexpr (lazy_view<Destination>) {
+      static_assert(!A::binds_a_range, "sluice: within across, this step takes no destination; call it on the result");
+      return A::run(running, view, to, args...);
+    } else if constexpr (std::same_as<Destination, new_container>) {
+      return A::run(running, view, args...);
+    } else {
+      return reduce_to(running, A::plan(flat(view), args...), to);
+    }
+  }
+
+  template <class A, class V, class Results, class Rest>
+  static auto go_on(const V& /*view*/, const Results& results, Rest rest) {
+    return rest(whole_range{}, results);
+  }
+
+  template <class Call, class V, class Destination>
+  static auto store(const Call& running, const V& view, const Destination& to) {
+    if constexpr (lazy_view<Destination>) {
+      return store_view(running, view, to);
+    } else if constexpr (matrix_range<V>) {
+      return to_fn<deduced<device_matrix>>::run(running, view);
+    } else {
+      return evaluate_to_vector(running, view);
+    }
+  }
+};
+
 /// The `Groups` of algorithms/lift.hpp. There is one, which every rank has a part of.
 struct all_shards : element_wise_steps {
   static constexpr bool chooses_what_lifts = true;
@@ -26,19 +63,30 @@ struct all_shards : element_wise_steps {
       if (ranks.size() > 1) {
         return on_many<A>(running, view, to, args...);
       }
-      if constexpr (lazy_view<Destination>) { // One rank makes the plain call.
-        return A::run(running, view, to, args...);
-      } else {
-        return A::run(running, view, args...);
-      }
+      return whole_range::run_each<A>(running, view, to, args...);
     }
+  }
+
+  /// A scan and a sort leave shards. Every other step leaves the whole answer on every rank.
+  template <class A, class V, class Results, class Rest>
+  auto go_on(const V& /*view*/, const Results& results, Rest rest) const {
+    if constexpr (scan_algorithm<A> || std::same_as<A, sorted_fn>) {
+      return rest(*this, results);
+    } else {
+      return rest(whole_range{}, results);
+    }
+  }
+
+  template <class Call, class V, class Destination>
+  static auto store(const Call& running, const V& view, const Destination& to) {
+    return whole_range::store(running, view, to);
   }
 
 private:
   template <class A, class Call, class V, class Destination, class... Args>
   auto on_many(const Call& running, const V& view, const Destination& to, const Args&... args) const {
     if constexpr (reduction_algorithm<A>) {
-      return reduce_across(running, ranks, A::plan(flat(view), args...), to);
+      return reduce_across(running, ranks, plan_for<A, typename stored_in<Destination>::type>(flat(view), args...), to);
     } else if constexpr (scan_algorithm<A>) {
       return scan_across<A>(running, ranks, view, to, args...);
     } else if constexpr (std::same_as<A, top_k_fn>) {
@@ -71,6 +119,7 @@ template <class Policy, class Step> struct [[nodiscard]] across_step : callable_
     } else {
       return mpi_detail::as_team(comm, "across", [&](team& ranks) {
         return run_as_call("across", policy, [&](const auto& running) {
+          admit(running, regions::of(input, out...), {false, false});
           return run_lifted(running, all_shards{{}, ranks}, as_view(input), step, destination_of(out...));
         });
       });

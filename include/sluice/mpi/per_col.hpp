@@ -35,8 +35,8 @@ template <class Reducer> struct finished_states {
 /// What may come before the last step of a pipeline. Any other view would see one shard where it means the whole.
 struct element_wise_steps {
   template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
-    static_assert(A::element_wise, "sluice: within across, only transform, filter and elements can be lifted; "
-                                   "apply other views to the shard first");
+    static_assert(ignores_groups<A>, "sluice: within across, only transform, filter, elements and tee can be lifted; "
+                                     "apply other views to the shard first");
     return A::view(view, args...);
   }
 };
@@ -53,7 +53,7 @@ struct sharded_cols : element_wise_steps {
   auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
     static_assert(reduction_algorithm<A> && grid_view<V>,
                   "sluice: within across, per_col takes a matrix and one reduction, perhaps after lazy steps");
-    const auto plan = A::plan(transposed(view), args...);
+    const auto plan = plan_for<A, typename stored_in<Destination>::type>(transposed(view), args...);
     using Reducer = typename decltype(plan)::reducer_type;
     using state = typename Reducer::state;
     const index_t cols = view.extent().cols;

@@ -45,14 +45,7 @@ template <class Call, class Plan, class Destination>
 auto reduce_across(const Call& running, team& ranks, const Plan& plan, const Destination& to) {
   const index_t offset = ranks.offsets(plan.view.extent())[ranks.rank()];
   const auto states = gather_states(running, ranks, plan, offset, ranks.size());
-  const auto whole = plan_for_states(states, plan.reducer);
-  if constexpr (lazy_view<Destination>) {
-    check_fits(running.name(), index_t{1}, count_of(to.extent()));
-    reduce_into(running, whole, slice(flat(to), 0, 1));
-    return std::size_t{1};
-  } else {
-    return reduce_to_value(running, whole);
-  }
+  return then_settle(running, [&] { return reduce_to(running, plan_for_states(states, plan.reducer), to); });
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -101,13 +101,16 @@ void sort_in_place_across(const Call& running, team& ranks, const V& view, const
 
 /// In place, or with a destination, there. A view that cannot be written is sorted into new vectors of even lengths.
 template <class Call, class V, class Destination, class Less = default_order>
-auto sort_across(const Call& running, team& ranks, const V& view, const Destination& to, const Less& less = {}) {
+auto sort_across(const Call& running, team& ranks, const V& view, const Destination& to, const Less& given = {}) {
   static_assert(operator_on<Less, element_t<V>>, "sluice: write sl::sort(less), with a less that takes two elements");
+  const auto less = order_of<element_t<V>>(given);
   if constexpr (lazy_view<Destination>) {
-    const std::size_t count = store_view(running, view, to);
-    ranks.describe(describe_call<element_t<Destination>>(sort_fn::name));
-    sort_in_place_across(running, ranks, slice(flat(to), 0, static_cast<index_t>(count)), less);
-    return count;
+    auto shard = evaluate_to_vector(running, view); // In its own type: converting first might change the order.
+    check_shapes(running.name(), view, to);
+    check_fits(running.name(), extent_of(shard), count_of(to.extent()));
+    sort_in_place_across(running, ranks, as_view(shard), less);
+    const auto out = flat(to);
+    return then_settle(running, [&] { return store_view(running, shard, out); });
   } else if constexpr (V::traits.writable) {
     sort_in_place_across(running, ranks, view, less);
   } else {

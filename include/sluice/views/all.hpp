@@ -102,16 +102,26 @@ template <device_range R> auto as_grid_view(R&& range) {
 template <device_range R> auto as_destination(R&& range) {
   static_assert(view_t<R>::traits.writable,
                 "sluice: this destination is const or computed; write to a container, a span, or a view of one");
-  return as_view(std::forward<R>(range));
+  auto out = as_view(std::forward<R>(range));
+  if constexpr (lazy_view<R>) {
+    if (regions::of(out).writes_own_indices(false)) {
+      bad_shape("gather", "the destination overlaps its own indices; copy them first, or use sl::scatter");
+    }
+  }
+  return out;
 }
 
 /// The base of each view adaptor's definition.
-/// Under `per_row`, an adaptor is applied to the whole matrix if it is `element_wise`. Otherwise it needs
-/// `view_rows(matrix, args...)`, which applies it to each row.
+/// Under `per_row`, an adaptor is applied to the whole matrix if it is `element_wise` or `keeps_positions`. Otherwise
+/// it needs `view_rows(matrix, args...)`, which applies it to each row.
 struct view_definition : definition {
   static constexpr bool lazy = true;
   static constexpr bool element_wise = false;
+  static constexpr bool keeps_positions = false;
 };
+
+template <class A>
+concept ignores_groups = A::element_wise || A::keeps_positions;
 
 template <class R>
 concept index_range = device_range<R> && std::integral<element_t<R>>;

@@ -6,20 +6,20 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <std::size_t I> struct get_member {
+template <std::size_t Member> struct get_member {
   static constexpr bool wants_whole_element = true;
 
-  template <class Tuple> SLUICE_DEVICE cuda::std::tuple_element_t<I, Tuple> operator()(const Tuple& tuple) const {
-    return cuda::std::get<I>(tuple);
+  template <class Tuple> SLUICE_DEVICE cuda::std::tuple_element_t<Member, Tuple> operator()(const Tuple& tuple) const {
+    return cuda::std::get<Member>(tuple);
   }
 };
 
 /// One member of stored tuples, as memory of its own, so that it can be written.
-template <std::size_t I, class Base>
-class [[nodiscard]] member_view : public view_base<member_view<I, Base>, typename Base::extent_type> {
+template <std::size_t Member, class Base>
+class [[nodiscard]] member_view : public view_base<member_view<Member, Base>, typename Base::extent_type> {
 public:
-  using value_type = cuda::std::tuple_element_t<I, typename Base::value_type>;
-  using reference = decltype(cuda::std::get<I>(std::declval<typename Base::reference>()));
+  using value_type = cuda::std::tuple_element_t<Member, typename Base::value_type>;
+  using reference = decltype(cuda::std::get<Member>(std::declval<typename Base::reference>()));
   static constexpr view_traits traits = Base::traits;
 
   explicit member_view(Base base) : member_view::view_base(base.extent()), base_(std::move(base)) {}
@@ -31,10 +31,10 @@ public:
     return base_.template fetch<N>(at, count);
   }
   template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
-    return cuda::std::get<I>(base_.evaluate(raw));
+    return cuda::std::get<Member>(base_.evaluate(raw));
   }
   template <class At> [[nodiscard]] SLUICE_DEVICE reference element(At at) const {
-    return cuda::std::get<I>(base_.element(at));
+    return cuda::std::get<Member>(base_.element(at));
   }
   template <int N, class At> SLUICE_DEVICE void store(At at, const pack<value_type, N>& values, int count) const {
     store_each(*this, values, count, [&](int k) { return at + k; });
@@ -44,23 +44,28 @@ private:
   Base base_;
 };
 
-template <std::size_t I> struct elements_fn : view_definition {
+template <std::size_t Member> struct elements_fn : view_definition {
   static constexpr const char* name = "elements";
   static constexpr bool element_wise = true;
+  static constexpr bool acts_on_one_value = true;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <device_range R>
-    requires is_tuple<element_t<R>> && (I < cuda::std::tuple_size_v<element_t<R>>)
+    requires is_tuple<element_t<R>> && (Member < cuda::std::tuple_size_v<element_t<R>>)
   static auto view(R&& range) {
     auto tuples = as_view(std::forward<R>(range));
     using V = decltype(tuples);
     if constexpr (is_zip<V>) { // The other parts need not be read at all.
-      return tuples.with_bases([](const auto&... bases) { return std::get<I>(std::tie(bases...)); });
+      return tuples.with_bases([](const auto&... bases) { return std::get<Member>(std::tie(bases...)); });
     } else if constexpr (V::traits.writable) {
-      return member_view<I, V>(std::move(tuples));
+      return member_view<Member, V>(std::move(tuples));
     } else {
-      return transform_view(std::move(tuples), get_member<I>{});
+      return transform_view(std::move(tuples), get_member<Member>{});
     }
+  }
+
+  template <class Earlier> static last_transform<Earlier, get_member<Member>> as_last_step(const Earlier& earlier) {
+    return {earlier, {}};
   }
 
   template <class... Args> static void misuse() {
@@ -73,6 +78,6 @@ template <std::size_t I> struct elements_fn : view_definition {
 namespace SLUICE_NAMESPACE::views {
 
 /// `tuples | elements<I>` yields member I of each tuple or pair.
-template <std::size_t I> inline constexpr detail::algorithm<detail::elements_fn<I>> elements{};
+template <std::size_t Member> inline constexpr detail::algorithm<detail::elements_fn<Member>> elements{};
 
 } // namespace SLUICE_NAMESPACE::views

@@ -19,14 +19,18 @@ template <factor_side Side, lazy_view V> auto as_factor(V view) {
   }
 }
 
-/// The shape of one matrix of a batch.
-template <grid_view V> shape shape_in_batch(const char* who, const V& view, index_t batches) {
-  const shape all = view.extent();
-  const index_t stacked = V::traits.column_major ? all.cols : all.rows;
+/// One matrix's part of a side of a batch, which is `stacked` long.
+inline index_t part_of_batch(const char* who, shape all, index_t stacked, index_t batches) {
   if (batches == 0 ? stacked != 0 : stacked % batches != 0) {
     bad_shape(who, "a matrix of ", all, " does not divide into a batch of ", batches);
   }
-  const index_t each = batches == 0 ? 0 : stacked / batches;
+  return batches == 0 ? 0 : stacked / batches;
+}
+
+/// The shape of one matrix of a batch.
+template <grid_view V> shape shape_in_batch(const char* who, const V& view, index_t batches) {
+  const shape all = view.extent();
+  const index_t each = part_of_batch(who, all, V::traits.column_major ? all.cols : all.rows, batches);
   return V::traits.column_major ? shape{all.rows, each} : shape{each, all.cols};
 }
 

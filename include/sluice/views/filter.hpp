@@ -27,7 +27,7 @@ public:
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE optional<value_type> evaluate(const Raw& raw) const {
-    const auto element = base_.evaluate(raw);
+    const auto element = argument_for<Keep>(base_, raw);
     if constexpr (Base::traits.filtered) {
       return element && call_on(keep_, *element) ? element : nullopt;
     } else {
@@ -37,7 +37,7 @@ public:
 
   template <class Result, class Raw, class F>
   [[nodiscard]] SLUICE_DEVICE optional<Result> evaluate_through(const Raw& raw, F& f) const {
-    const auto element = base_.evaluate(raw);
+    const auto element = argument_for<Keep, F>(base_, raw);
     return call_on(keep_, element) ? optional<Result>(call_on(f, element)) : nullopt;
   }
 

@@ -21,21 +21,34 @@ template <thrust_reference R> struct unwrapped<R> {
   using type = decltype(thrust::raw_reference_cast(std::declval<R>()));
 };
 
-template <class I> class [[nodiscard]] foreign_view : public view_base<foreign_view<I>, index_t> {
-  using indexed = decltype(std::declval<I&>()[0]); // Some outputs offer nothing but this.
+/// A zip iterator's value, with a const reference for each member that is in memory. Another may be there only for some
+/// positions, as when one part of the zip starts an element early.
+template <class Value, class Reference> struct peeked_members : std::type_identity<Value> {};
+template <class... Values, template <class...> class Tuple, class... References>
+  requires std::derived_from<Tuple<References...>, cuda::std::tuple<References...>> &&
+           (sizeof...(Values) == sizeof...(References))
+struct peeked_members<cuda::std::tuple<Values...>, Tuple<References...>> {
+  using type = cuda::std::tuple<std::conditional_t<std::convertible_to<std::add_pointer_t<References>, const Values*> &&
+                                                       std::is_lvalue_reference_v<References>,
+                                                   const Values&, Values>...>;
+};
+
+template <class It> class [[nodiscard]] foreign_view : public view_base<foreign_view<It>, index_t> {
+  using indexed = decltype(std::declval<It&>()[0]); // Some outputs offer nothing but this.
 
 public:
-  using value_type = typename std::iterator_traits<I>::value_type;
+  using value_type = typename std::iterator_traits<It>::value_type;
   using reference = typename unwrapped<indexed>::type;
+  using peeked = typename peeked_members<value_type, reference>::type;
   static constexpr view_traits traits{.pack_size = 1, .writable = true, .blocked = obstacle::foreign_iterator};
 
-  foreign_view(I first, index_t count) : foreign_view::view_base(count), first_(first) {}
+  foreign_view(It first, index_t count) : foreign_view::view_base(count), first_(first) {}
 
   /// An iterator does not reveal its memory.
   template <class Visit> void touches(Visit&& /*visit*/) const {}
 
   [[nodiscard]] SLUICE_DEVICE reference element(index_t i) const {
-    const auto offset = static_cast<typename std::iterator_traits<I>::difference_type>(i);
+    const auto offset = static_cast<typename std::iterator_traits<It>::difference_type>(i);
     if constexpr (thrust_reference<indexed>) {
       return thrust::raw_reference_cast(first_[offset]);
     } else {
@@ -48,8 +61,14 @@ public:
   }
   [[nodiscard]] SLUICE_DEVICE value_type evaluate(index_t i) const { return element(i); }
 
+  [[nodiscard]] SLUICE_DEVICE auto peek(index_t i) const { return peek(element(i), members_of<peeked>{}); }
+
 private:
-  mutable I first_;
+  template <class Tuple, std::size_t... Member>
+  SLUICE_DEVICE static auto peek(const Tuple& members, std::index_sequence<Member...> /*each*/) {
+    return peeked(cuda::std::get<Member>(members)...);
+  }
+  mutable It first_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -55,10 +55,29 @@ private:
   Indices indices_;
 };
 
-/// For Thrust's forms, which give only the start of what they index.
-template <iterator_like I, index_range Indices> auto gather_from(I first, const Indices& indices) {
-  auto base = as_view(unbounded_from(first));
-  return gather_view<decltype(base), view_t<const Indices&>, false>(std::move(base), as_view(indices));
+/// What Thrust's forms index, of which they are given only the start. It may reach as far as its allocation does.
+struct whole_allocation : order_keeping_map {
+  SLUICE_DEVICE index_t operator()(index_t i) const { return i; }
+
+  template <class Base, class Visit> void touches(const Base& base, Visit&& visit) const {
+    base.touches([&](region touched) {
+      if (touched.row_bytes == 0 && touched.start != nullptr) {
+        const auto [start, bytes] = allocation_around(touched.start);
+        touched = region(start, 1, bytes, 0);
+        touched.is_guessed = true;
+      }
+      touched.in_order = false;
+      visit(touched);
+    });
+  }
+};
+
+template <iterator_like It> auto table_from(It first) {
+  return remap_view(as_view(unbounded_from(first)), whole_allocation{}, index_t{0});
+}
+
+template <iterator_like It, index_range Indices> auto gather_from(It first, const Indices& indices) {
+  return gather_view<decltype(table_from(first)), view_t<const Indices&>, false>(table_from(first), as_view(indices));
 }
 
 struct gather_fn : indexing_definition {

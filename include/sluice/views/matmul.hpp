@@ -83,18 +83,18 @@ template <class Base> struct path_to_product<transposed_view<Base>> : path_to_pr
 };
 
 /// Of several products in a zip, the first is taken.
-template <std::size_t... I, class... Bases>
+template <std::size_t... Part, class... Bases>
   requires(holds_product<Bases> || ...)
-struct path_to_product<zip_view<shape, std::index_sequence<I...>, Bases...>> {
+struct path_to_product<zip_view<shape, std::index_sequence<Part...>, Bases...>> {
   static constexpr bool found = true;
-  static constexpr std::size_t taken = std::min({(holds_product<Bases> ? I : sizeof...(I))...});
+  static constexpr std::size_t taken = std::min({(holds_product<Bases> ? Part : sizeof...(Part))...});
   using next = path_to_product<std::tuple_element_t<taken, std::tuple<Bases...>>>;
 
   template <class V> static auto product(const V& view) {
     return view.with_bases([](const Bases&... bases) { return next::product(std::get<taken>(std::tie(bases...))); });
   }
   template <class Raw, class Acc> SLUICE_DEVICE static auto supply(const Raw& raw, const Acc& sum) {
-    return cuda::std::make_tuple(supply_member<I>(cuda::std::get<I>(raw), sum)...);
+    return cuda::std::make_tuple(supply_member<Part>(cuda::std::get<Part>(raw), sum)...);
   }
 
 private:

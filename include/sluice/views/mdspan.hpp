@@ -106,7 +106,7 @@ template <strided_mdspan M> auto view_of_mdspan(const M& from) {
     return memory_view(pitched_view<T>(from));
   } else if constexpr (M::rank() == 2 && std::same_as<Layout, cuda::std::layout_left>) {
     const memory_view stored(pitched_view<T>(from.data_handle(), from.extent(1), from.extent(0)));
-    return transposed_view<memory_view<pitched_view<T>>>(stored, {}, turned(stored.extent()));
+    return transposed_view<memory_view<pitched_view<T>>>(stored, {{}, true}, turned(stored.extent()));
   } else if constexpr (M::rank() == 2) {
     return strided_view<T, 2>(from);
   } else if constexpr (M::rank() == 0 || row_major) {

@@ -24,6 +24,10 @@
 //
 //   evaluate_through<Result>(raw, f)       Gives `f(element)`, as an `optional`.
 //
+// A view whose elements are tuples, of which a function may read only some members, has a type `peeked` and
+//
+//   peek(raw)                    Gives one element, with references in place of the members that it has not loaded.
+//
 // A kernel fetches several packs before it evaluates one. As a single step, loads would queue behind
 // the branches in users' code. Packs are grouped by index, never by address, so that no float result
 // depends on alignment.
@@ -32,7 +36,8 @@
 #include <sluice/core/back_end.hpp>
 #include <sluice/core/invoke.hpp>
 #include <sluice/core/pack.hpp>
-#include <sluice/memory/region.hpp>
+#include <sluice/core/region.hpp>
+#include <sluice/memory/pitched_view.hpp>
 
 #include <cuda/std/optional>
 
@@ -76,6 +81,24 @@ using fetched_from = decltype(std::declval<const V&>().template fetch<N>(positio
 /// One element, or an `optional` one from a filtered view.
 template <class V, class At> SLUICE_DEVICE auto read(const V& view, At at) {
   return view.evaluate(view.template fetch<1>(at, 1)[0]);
+}
+
+template <class V> struct peeked_from : std::type_identity<typename V::value_type> {};
+template <class V>
+  requires requires { typename V::peeked; }
+struct peeked_from<V> : std::type_identity<typename V::peeked> {};
+
+template <class V, class... Fs>
+concept peeks_for = !std::same_as<typename peeked_from<V>::type, typename V::value_type> &&
+                    (takes_element<Fs, const typename V::peeked&> && ...);
+
+/// `evaluate`, for an element that is only passed to these functions.
+template <class... Fs, class V, class Raw> SLUICE_DEVICE auto argument_for(const V& view, const Raw& raw) {
+  if constexpr (peeks_for<V, Fs...>) {
+    return view.peek(raw);
+  } else {
+    return view.evaluate(raw);
+  }
 }
 
 /// Whether `element(at)` gives more than a value: a view that is writable, or a zip with a part that is.

@@ -1,6 +1,7 @@
 // Random numbers that depend on a seed and their position alone.
 #pragma once
 
+#include <sluice/core/accumulator.hpp>
 #include <sluice/core/philox.hpp>
 #include <sluice/views/all.hpp>
 
@@ -9,6 +10,16 @@
 #include <numbers>
 
 namespace SLUICE_NAMESPACE::detail {
+
+/// The top bits of a word as a fraction, as many as `T` holds exactly, so that it never rounds up to 1. It is made from
+/// the float's bits, because a build may have switched off the conversions.
+template <short_float T> SLUICE_DEVICE T short_fraction(std::uint32_t word) {
+  constexpr bool is_half = std::same_as<T, __half>;
+  constexpr unsigned digits = is_half ? 11 : 8;
+  constexpr std::uint32_t exponent_gap = is_half ? (127U - 15U) << 10U : 0;
+  const auto bits = from_bytes<std::uint32_t>(static_cast<float>(word >> (32 - digits)) / (1U << digits));
+  return from_bytes<T>(static_cast<std::uint16_t>(bits == 0 ? 0 : (bits >> (24 - digits)) - exponent_gap));
+}
 
 /// A distribution makes `count` values from one block of four words.
 template <class T> struct uniform {
@@ -20,7 +31,9 @@ template <class T> struct uniform {
     pack<T, count> values;
     SLUICE_UNROLL
     for (int k = 0; k < count; ++k) {
-      if constexpr (std::floating_point<T>) {
+      if constexpr (short_float<T>) {
+        values.set(k, short_fraction<T>(each[k]));
+      } else if constexpr (std::floating_point<T>) {
         constexpr int digits = std::numeric_limits<T>::digits;
         values.set(k, static_cast<T>(each[k] >> ((8 * sizeof(bits)) - digits)) / static_cast<T>(bits{1} << digits));
       } else {
@@ -96,10 +109,10 @@ template <class T, class Distribution> struct random_fn {
 
 namespace SLUICE_NAMESPACE::views {
 
-/// `random<T>(seed, n)` yields n uniform values from Philox4x32-10: floats in [0, 1), and integers over their whole
-/// range. Element i depends on the seed and i alone, and is the same on the GPU and the CPU.
+/// `random<T>(seed, n)` yields n uniform values from Philox4x32-10: floats, half and bfloat16 in [0, 1), and integers
+/// over their whole range. Element i depends on the seed and i alone, and is the same on the GPU and the CPU.
 template <class T>
-  requires std::is_arithmetic_v<T> && (sizeof(T) <= 8)
+  requires detail::number<T> && (sizeof(T) <= 8)
 inline constexpr detail::random_fn<T, detail::uniform<T>> random{};
 
 /// The same for the standard normal distribution. The GPU and the CPU may round its values differently.

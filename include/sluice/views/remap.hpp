@@ -45,6 +45,7 @@ public:
       : remap_view::view_base(extent), base_(std::move(base)), map_(std::move(map)) {}
 
   [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] const Map& map() const { return map_; }
   [[nodiscard]] bool rows_adjoin() const { return map_.rows_adjoin(base_); }
   template <class Visit> void touches(Visit&& visit) const { map_.touches(base_, visit); }
 
@@ -108,6 +109,8 @@ private:
 
 struct transpose_map : position_map {
   template <class Base> static constexpr bool column_major = !Base::traits.column_major;
+
+  bool is_layout_left = false; ///< Whether it is the layout of an `mdspan`, and no transpose that the user asked for.
 
   SLUICE_DEVICE cell operator()(cell at) const { return {at.col, at.row}; }
 };

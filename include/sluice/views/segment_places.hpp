@@ -26,6 +26,8 @@ template <class Offsets> struct segment_landmarks {
   static constexpr index_t step = 512;
   Offsets offsets;
 
+  static index_t needed_for(index_t elements) { return ceil_div(elements, step) + 1; }
+
   SLUICE_DEVICE index_t operator()(index_t number) const { return offsets.passed(number * step, 0, offsets.count + 1); }
 };
 
@@ -44,8 +46,6 @@ public:
   using value_type = typename Describe::value_type;
   using reference = value_type;
   static constexpr view_traits traits{.blocked = decltype(Offsets::view)::traits.blocked};
-
-  static index_t landmarks_for(index_t elements) { return ceil_div(elements, step) + 1; }
 
   places_view(Offsets offsets, const index_t* landmarks, index_t elements, Describe describe)
       : places_view::view_base(elements), offsets_(std::move(offsets)), landmarks_(landmarks),

@@ -21,7 +21,7 @@ struct skip_map : position_map {
       if (!grid_view<Base> && touched.is_linear()) {
         touched.start += skipped * touched.element_bytes;
         touched.pitch = touched.row_bytes = kept * touched.element_bytes;
-      } else {
+      } else if (grid_view<Base> || skipped > 0) {
         touched.in_order = false;
       }
       visit(touched);

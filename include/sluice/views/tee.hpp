@@ -7,6 +7,13 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
+template <class V, class Visit> void touches_as_teed(const V& out, Visit&& visit) {
+  out.touches([&](region touched) {
+    touched.teed = !touched.read_only;
+    visit(touched);
+  });
+}
+
 template <class Base, class Out>
 class [[nodiscard]] tee_view : public view_base<tee_view<Base, Out>, typename Base::extent_type> {
   using position = position_in<typename Base::extent_type>;
@@ -23,7 +30,7 @@ public:
   [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin() && out_.rows_adjoin(); }
   template <class Visit> void touches(Visit&& visit) const {
     base_.touches(visit);
-    out_.touches(visit);
+    touches_as_teed(out_, visit);
   }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
@@ -42,9 +49,34 @@ private:
   Out out_;
 };
 
+/// A tee after a reduction, as core/last_steps.hpp describes.
+template <class Earlier, class Out> struct last_tee {
+  template <class T> using result = typename Earlier::template result<T>;
+
+  Earlier earlier;
+  Out out;
+
+  template <class T> SLUICE_DEVICE result<T> operator()(index_t group, const T& value, bool own) const {
+    const result<T> so_far = earlier(group, value, own);
+    if (own) {
+      assign(out.element(group), so_far);
+    }
+    return so_far;
+  }
+
+  template <class Visit> void touches(Visit&& visit) const {
+    earlier.touches(visit);
+    touches_as_teed(out, visit);
+  }
+
+  [[nodiscard]] index_t room() const { return std::min(earlier.room(), out.extent()); }
+};
+
 struct tee_fn : view_definition {
   static constexpr const char* name = "tee";
   static constexpr bool binds_a_range = true;
+  static constexpr bool keeps_positions = true;
+  static constexpr bool acts_on_one_value = true;
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (device_range<Args> && ...);
 
   template <class Out> static auto hold(Out&& out) { return as_destination(std::forward<Out>(out)); }
@@ -61,7 +93,9 @@ struct tee_fn : view_definition {
     return tee_view(std::move(base), std::move(same_positions));
   }
 
-  template <grid_view V, class Out> static auto view_rows(V rows, const Out& out) { return view(std::move(rows), out); }
+  template <class Earlier, class Out> static auto as_last_step(const Earlier& earlier, const Out& out) {
+    return last_tee<Earlier, decltype(flat(out))>{earlier, flat(out)};
+  }
 
   template <class... Args> static void misuse() {
     static_assert(never<Args...>, "sluice: write x | sl::views::tee(out), with a device range to write to");
@@ -73,7 +107,8 @@ struct tee_fn : view_definition {
 namespace SLUICE_NAMESPACE::views {
 
 /// `x | tee(out)` yields `x`, and stores each element that is evaluated at its position in `out`. So a later `take`,
-/// or a search that stops early, leaves some unwritten. It goes before any filter.
+/// or a search that stops early, leaves some unwritten. It goes before any filter. After a reduction in a closure, it
+/// stores each group's result.
 inline constexpr detail::algorithm<detail::tee_fn> tee{};
 
 } // namespace SLUICE_NAMESPACE::views

@@ -38,7 +38,7 @@ public:
       const auto element = base_.evaluate(raw);
       return element ? optional<value_type>(call_on(f_, *element)) : nullopt;
     } else {
-      const auto element = base_.evaluate(raw);
+      const auto element = argument_for<F>(base_, raw);
       return value_type(call_on(f_, element));
     }
   }
@@ -48,16 +48,37 @@ private:
   mutable F f_; // Its call operator need not be const.
 };
 
+/// A transform after a reduction, as core/last_steps.hpp describes.
+template <class Earlier, class F> struct last_transform {
+  template <class T> using result = typename element_result<F, typename Earlier::template result<T>>::type;
+
+  Earlier earlier;
+  mutable F f;
+
+  template <class T> SLUICE_DEVICE result<T> operator()(index_t group, const T& value, bool own) const {
+    const auto so_far = earlier(group, value, own);
+    return call_on(f, so_far);
+  }
+
+  template <class Visit> void touches(Visit&& visit) const { earlier.touches(visit); }
+  [[nodiscard]] index_t room() const { return earlier.room(); }
+};
+
 template <class F, class R>
 concept function_of = function_object<F> && takes_element<F, const element_t<R>&>;
 
 struct transform_view_fn : view_definition {
   static constexpr const char* name = "transform";
   static constexpr bool element_wise = true;
+  static constexpr bool acts_on_one_value = true;
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <device_range R, function_of<R> F> static auto view(R&& range, F f) {
     return transform_view(as_view(std::forward<R>(range)), std::move(f));
+  }
+
+  template <class Earlier, class F> static last_transform<Earlier, F> as_last_step(const Earlier& earlier, const F& f) {
+    return {earlier, f};
   }
 
   template <class... Args> static void misuse() {

@@ -35,6 +35,10 @@ auto transposed(zip_view<shape, Each, Bases...> view) {
   return view.with_bases([](const Bases&... bases) { return zip_views("transpose", transposed(bases)...); });
 }
 
+/// Column-major throughout. A zip of both kinds is column-major whichever way it is turned.
+template <class V>
+concept is_better_transposed = holds_transposed<V> && !holds_transposed<decltype(transposed(std::declval<V>()))>;
+
 struct transpose_fn : view_definition {
   static constexpr const char* name = "transpose";
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;

@@ -15,12 +15,13 @@ template <class... Fetched> struct zipped_packs {
   }
 
 private:
-  template <std::size_t... I> [[nodiscard]] SLUICE_DEVICE auto get(int k, std::index_sequence<I...> /*each*/) const {
-    return cuda::std::make_tuple(cuda::std::get<I>(parts)[k]...);
+  template <std::size_t... Part>
+  [[nodiscard]] SLUICE_DEVICE auto get(int k, std::index_sequence<Part...> /*each*/) const {
+    return cuda::std::make_tuple(cuda::std::get<Part>(parts)[k]...);
   }
-  template <class Raw, std::size_t... I>
-  SLUICE_DEVICE void set(int k, const Raw& raw, std::index_sequence<I...> /*each*/) {
-    (cuda::std::get<I>(parts).set(k, cuda::std::get<I>(raw)), ...);
+  template <class Raw, std::size_t... Part>
+  SLUICE_DEVICE void set(int k, const Raw& raw, std::index_sequence<Part...> /*each*/) {
+    (cuda::std::get<Part>(parts).set(k, cuda::std::get<Part>(raw)), ...);
   }
 };
 
@@ -35,55 +36,60 @@ template <class... Bases> constexpr view_traits zipped_traits() {
 
 /// One base of a zip. They are base classes, not a tuple's members, so that their layout is the same on
 /// the host and on the device whatever lambdas they hold.
-template <std::size_t I, class Base> struct zip_part {
+template <std::size_t Part, class Base> struct zip_part {
   Base view;
 };
 
 template <class Extent, class Each, class... Bases> class zip_view;
 
-template <class Extent, std::size_t... I, class... Bases>
-class [[nodiscard]] zip_view<Extent, std::index_sequence<I...>, Bases...>
-    : public view_base<zip_view<Extent, std::index_sequence<I...>, Bases...>, Extent>, zip_part<I, Bases>... {
+template <class Extent, std::size_t... Part, class... Bases>
+class [[nodiscard]] zip_view<Extent, std::index_sequence<Part...>, Bases...>
+    : public view_base<zip_view<Extent, std::index_sequence<Part...>, Bases...>, Extent>, zip_part<Part, Bases>... {
   using position = position_in<Extent>;
 
 public:
   using value_type = cuda::std::tuple<typename Bases::value_type...>;
   using reference = cuda::std::tuple<typename Bases::reference...>;
+  using peeked = cuda::std::tuple<typename peeked_from<Bases>::type...>;
   static constexpr view_traits traits = zipped_traits<Bases...>();
 
   static constexpr bool stores_by_warp = (warp_destination<Bases> || ...);
 
   explicit zip_view(Extent extent, Bases... bases)
-      : zip_view::view_base(extent), zip_part<I, Bases>{std::move(bases)}... {}
+      : zip_view::view_base(extent), zip_part<Part, Bases>{std::move(bases)}... {}
 
-  template <class Use> [[nodiscard]] auto with_bases(Use use) const { return use(zip_part<I, Bases>::view...); }
-  [[nodiscard]] bool rows_adjoin() const { return (zip_part<I, Bases>::view.rows_adjoin() && ...); }
-  template <class Visit> void touches(Visit&& visit) const { (zip_part<I, Bases>::view.touches(visit), ...); }
+  template <class Use> [[nodiscard]] auto with_bases(Use use) const { return use(zip_part<Part, Bases>::view...); }
+  [[nodiscard]] bool rows_adjoin() const { return (zip_part<Part, Bases>::view.rows_adjoin() && ...); }
+  template <class Visit> void touches(Visit&& visit) const { (zip_part<Part, Bases>::view.touches(visit), ...); }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
     using packs = zipped_packs<decltype(std::declval<const Bases&>().template fetch<N>(at, count))...>;
 #if SLUICE_HAS_KERNELS
     // One test for all parts. nvcc makes no branch of a narrow part's own, and issues its slow path every time.
     if constexpr ((loads_wide<Bases, N> && ...) && ((N * sizeof(typename Bases::value_type) < 16) || ...)) {
-      if (count == N && (zip_part<I, Bases>::view.template is_aligned<N>(at) && ...)) {
-        return packs{{zip_part<I, Bases>::view.template fetch_aligned<N>(at)...}};
+      if (count == N && (zip_part<Part, Bases>::view.template is_aligned<N>(at) && ...)) {
+        return packs{{zip_part<Part, Bases>::view.template fetch_aligned<N>(at)...}};
       }
     }
 #endif
-    return packs{{zip_part<I, Bases>::view.template fetch<N>(at, count)...}};
+    return packs{{zip_part<Part, Bases>::view.template fetch<N>(at, count)...}};
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
-    return value_type{zip_part<I, Bases>::view.evaluate(cuda::std::get<I>(raw))...};
+    return value_type{zip_part<Part, Bases>::view.evaluate(cuda::std::get<Part>(raw))...};
+  }
+
+  template <class Raw> [[nodiscard]] SLUICE_DEVICE peeked peek(const Raw& raw) const {
+    return peeked{argument_for<>(zip_part<Part, Bases>::view, cuda::std::get<Part>(raw))...};
   }
 
   /// References to the members that can be written, and the values of the others.
   [[nodiscard]] SLUICE_DEVICE reference element(position at) const {
-    return reference{reference_to(zip_part<I, Bases>::view, at)...};
+    return reference{reference_to(zip_part<Part, Bases>::view, at)...};
   }
 
   template <int N> SLUICE_DEVICE void store(position at, const pack<value_type, N>& values, int count) const {
-    (zip_part<I, Bases>::view.store(at, members<I>(values, count), count), ...);
+    (zip_part<Part, Bases>::view.store(at, members<Part>(values, count), count), ...);
   }
 
 #if SLUICE_HAS_KERNELS
@@ -96,7 +102,7 @@ public:
         base.store(first + (lane_index() * N), part, mine);
       }
     };
-    (store_part(zip_part<I, Bases>::view, members<I>(values, mine)), ...);
+    (store_part(zip_part<Part, Bases>::view, members<Part>(values, mine)), ...);
   }
 #endif
 
