@@ -8,6 +8,16 @@ endif()
 # The exit code of a test that cannot run here, such as a GPU test with no GPU.
 set(SLUICE_SKIP_CODE 77)
 
+if(SLUICE_TESTS)
+  add_custom_target(gpu_tests) # What the tests with the label cuda run.
+endif()
+
+function(sluice_needed_for_tests build)
+  if(SLUICE_TESTS AND build STREQUAL "cuda")
+    add_dependencies(gpu_tests ${ARGN})
+  endif()
+endfunction()
+
 if(NOT SLUICE_TESTS_RUN_ON_GPU)
   set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG) # nvcc's -O is for host code alone.
 endif()

@@ -3,6 +3,7 @@ add_subdirectory(nearest_neighbour)
 # An example checks itself, so running it is its test.
 function(sluice_test_example name build)
   if(SLUICE_TESTS)
+    sluice_needed_for_tests(${build} ${name}_${build})
     add_test(NAME ${build}.example.${name} COMMAND ${name}_${build})
     set_tests_properties(${build}.example.${name} PROPERTIES SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS ${build})
   endif()

@@ -35,6 +35,7 @@ endfunction()
 
 # add_test_run(<build> <name> <program> <Boost.Test's filter>)
 function(add_test_run build name program filter)
+  sluice_needed_for_tests(${build} ${program})
   add_test(NAME ${build}.${name} COMMAND ${program} --run_test=${filter})
   set_tests_properties(${build}.${name} PROPERTIES SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS ${build})
 endfunction()
@@ -76,7 +77,7 @@ if(SLUICE_CUDA)
   # Once more, with the kernels that other GPUs get.
   add_test_run(cuda matmul_portable test_cuda matmul_suite)
   set_tests_properties(cuda.matmul_portable PROPERTIES ENVIRONMENT SLUICE_PORTABLE=1)
-  set_tests_properties(cuda.pitfalls PROPERTIES RUN_SERIAL ON) # It reads how much of the GPU's memory is free.
+  set_tests_properties(cuda.pitfalls cuda.reuse PROPERTIES RUN_SERIAL ON) # They read how much of the GPU's memory is free.
   if(SLUICE_TESTS_RUN_ON_GPU)
     add_test_program(test_large cuda large.cu)
     set_target_properties(test_large PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -100,10 +100,12 @@ BOOST_AUTO_TEST_CASE(every_form_gives_the_same) {
   const sl::device_vector<float> x{1, 7, 2, 8};
   constexpr test::below keep{5};
   sl::device_vector<float> out(4);
-  BOOST_TEST((x | sl::compact(keep) | sl::into(out)) == 2U);
-  BOOST_TEST(sl::compact(keep)(x, out) == 2U);
-  BOOST_TEST((sl::copy_if(x.begin(), x.end(), out.begin(), keep) - out.begin()) == 2);
-  BOOST_TEST(same(out, {1, 2, 0, 0}));
+  const auto wrote_both = [&](std::size_t count) {
+    return same(std::exchange(out, sl::device_vector<float>(4)), {1, 2, 0, 0}) && count == 2;
+  };
+  BOOST_TEST(wrote_both(x | sl::compact(keep) | sl::into(out)));
+  BOOST_TEST(wrote_both(sl::compact(keep)(x, out)));
+  BOOST_TEST(wrote_both(sl::copy_if(x.begin(), x.end(), out.begin(), keep) - out.begin()));
 
   std::vector<float> host(2);
   BOOST_TEST(sl::copy(sl::compact(x, keep), host) == 2U);

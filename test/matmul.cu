@@ -12,6 +12,7 @@
 #include <sluice/views.hpp>
 
 #include <cuda/std/complex>
+#include <cuda/std/mdspan>
 
 #if SLUICE_COMPILES_FOR_GPU
 #include <cuda_bf16.h>
@@ -136,6 +137,35 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scale_reads_c_only_for_a_beta, B, back_ends) {
     sl::matmul(B::policy, a.as<std::int8_t>(), b.as<std::int8_t>(), whole, sl::scale{2, -1});
     BOOST_TEST(test::same(whole, expected));
   }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(with_alpha_zero_the_operands_do_not_count, B, back_ends) {
+  const sl::device_matrix<float> a{{not_a_number}};
+  sl::device_matrix<float> c{{2}};
+  sl::matmul(B::policy, a, a, c, sl::scale{0.F, 3.F});
+  BOOST_TEST(test::same(c, {6.F}));
+}
+
+BOOST_AUTO_TEST_CASE(sums_and_scales_are_as_wide_as_the_destination) {
+  sl::device_matrix<std::int64_t> c{{5'000'000'000}};
+  for (const std::size_t depth : {1, 40'000}) {
+    c(0, 0) = 5'000'000'000;
+    const sl::device_matrix<std::uint8_t> a(1, depth, 255);
+    sl::matmul(a, views::transpose(a), c, sl::scale{1, 1});
+    BOOST_TEST(c(0, 0).get() == 5'000'000'000 + (std::int64_t{255} * 255 * static_cast<std::int64_t>(depth)));
+  }
+  const sl::device_matrix<float> huge{{0x1p70F}};
+  sl::device_matrix<double> square(1, 1);
+  views::matmul(huge, huge) | sl::into(square);
+  BOOST_TEST(test::same(square, {0x1p140}));
+}
+
+BOOST_AUTO_TEST_CASE(a_layout_left_batch_may_be_stacked_or_side_by_side) {
+  using columns = cuda::std::mdspan<const float, cuda::std::dextents<int, 2>, cuda::std::layout_left>;
+  const sl::device_vector<float> stored{1, 2, 3, 4, 5, 6, 7, 8};
+  const sl::device_matrix<float> b{{1}, {10}, {100}, {1000}};
+  BOOST_TEST(test::same(sl::matmul(columns(stored.data(), 4, 2), b, sl::batch{2}), {51, 62, 7300, 8400}));
+  BOOST_TEST(test::same(sl::matmul(columns(stored.data(), 2, 4), b, sl::batch{2}), {31, 42, 7500, 8600}));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(an_epilogue_sees_each_element_once_after_the_scale, B, back_ends) {

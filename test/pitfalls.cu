@@ -53,15 +53,17 @@ __global__ void spin(long long cycles) {
 }
 #endif
 
-/// While it lives, other work takes up most of every multiprocessor. Not under compute-sanitizer, where that can
-/// stall a test for minutes.
+/// While it lives, other work takes up most of every multiprocessor. Under compute-sanitizer that can
+/// stall a test for minutes, so there it runs only where SLUICE_TEST_HOG asks for it.
 std::jthread hog() {
   return std::jthread([]([[maybe_unused]] const std::stop_token& stop) {
 #if SLUICE_COMPILES_FOR_GPU
     const sl::stream stream;
     int multiprocessors = 0;
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-    while (!stop.stop_requested() && !test::keep_small()) {
+    const bool wanted =
+        !test::keep_small() || std::getenv("SLUICE_TEST_HOG") != nullptr; // NOLINT(concurrency-mt-unsafe)
+    while (wanted && !stop.stop_requested()) {
       spin<<<2 * multiprocessors, 768, 0, stream.get()>>>(500'000);
       stream.wait();
     }
@@ -69,16 +71,16 @@ std::jthread hog() {
   });
 }
 
+#if SLUICE_COMPILES_FOR_GPU
 /// The GPU's free memory, once sluice has given back what it does not use.
 std::size_t free_memory() {
   sl::release_memory();
   std::size_t free_bytes = 0;
-#if SLUICE_COMPILES_FOR_GPU
   std::size_t total_bytes = 0;
   BOOST_REQUIRE(cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess);
-#endif
   return free_bytes;
 }
+#endif
 
 /// One thread's part in the load. Returns how many results were wrong.
 template <class B> int make_mixed_calls(unsigned seed, int count) {
@@ -99,6 +101,21 @@ template <class B> int make_mixed_calls(unsigned seed, int count) {
     }
     wrong += memory.holds(waiting[which].expected(values)) ? 0 : 1;
   }
+  return wrong;
+}
+
+/// Sixteen threads share so many calls, beside the hog. Returns how many results were wrong.
+int wrong_under_load(int count) {
+  constexpr int threads = 16;
+  std::atomic<int> wrong = 0;
+  const auto other_work = hog();
+  std::vector<std::jthread> callers;
+  callers.reserve(threads);
+  for (unsigned seed = 1; seed <= threads; ++seed) {
+    callers.emplace_back(
+        [&, seed] { wrong += make_mixed_calls<std::tuple_element_t<0, back_ends>>(seed, count / threads); });
+  }
+  callers.clear();
   return wrong;
 }
 
@@ -133,6 +150,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(overlap_gives_the_right_answer_or_a_refusal_beside
         BOOST_TEST(memory.holds(answer));
       } catch (const sl::shape_error& refusal) {
         BOOST_TEST(std::string_view(refusal.what()).find("overlaps") != std::string_view::npos, refusal.what());
+        BOOST_TEST(name == std::string_view("histogram")); // Every other call has to work, in place too.
         BOOST_TEST(memory.holds({}));
       }
     }
@@ -199,28 +217,19 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_delayed_stream_holds_up_nothing_and_keeps_its_te
 #endif
 }
 
-BOOST_AUTO_TEST_CASE(sixteen_threads_make_mixed_calls_beside_a_hog_with_no_growth_in_memory) {
-  using B = std::tuple_element_t<0, back_ends>;
-  constexpr int threads = 16;
-  const int at_full_size = test::on_gpu ? 100'000 : 1600;
-  const int calls = test::keep_small() ? 160 : at_full_size;
-  const auto load = [&](int count) {
-    std::atomic<int> wrong = 0;
-    const auto other_work = hog();
-    std::vector<std::jthread> callers;
-    callers.reserve(threads);
-    for (unsigned seed = 1; seed <= threads; ++seed) {
-      callers.emplace_back([&, seed] { wrong += make_mixed_calls<B>(seed, count / threads); });
-    }
-    callers.clear();
-    return wrong.load();
-  };
-  BOOST_TEST(load(calls / 10) == 0);
-  const std::size_t before = free_memory();
-  BOOST_TEST(load(calls) == 0);
-  constexpr std::size_t slack = std::size_t{64} << 20U; // The pool grows in steps of 32 MiB.
-  const bool shares_the_gpu = test::keep_small();       // compute-sanitizer's tools run side by side.
-  BOOST_TEST((shares_the_gpu || free_memory() + slack >= before));
+BOOST_AUTO_TEST_CASE(sixteen_threads_make_mixed_calls_beside_a_hog) {
+  const int at_full_size = test::on_gpu ? 10'000 : 1600;
+  BOOST_TEST(wrong_under_load(test::keep_small() ? 160 : at_full_size) == 0);
 }
+
+#if SLUICE_COMPILES_FOR_GPU
+BOOST_AUTO_TEST_CASE(memory_does_not_grow_under_that_load, *boost::unit_test::precondition(test::at_full_size)) {
+  BOOST_TEST(wrong_under_load(2'000) == 0);
+  const std::size_t before = free_memory();
+  BOOST_TEST(wrong_under_load(100'000) == 0);
+  constexpr std::size_t slack = std::size_t{64} << 20U; // The pool grows in steps of 32 MiB.
+  BOOST_TEST(free_memory() + slack >= before);
+}
+#endif
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,10 +1,9 @@
 // Random chains of views into random algorithms, against range-v3.
 //
-// A chain is a type, so the compiler draws it: SLUICE_PROPERTY_CHAINS of them, from SLUICE_FIRST_CHAIN on. Its sizes,
-// offsets, pitches, arguments and values are drawn at run time, from SLUICE_PROPERTY_SEED in the environment.
+// support/dice.hpp says how to draw others.
 #include "support/range_v3.hpp"
 
-#include "support/common.hpp"
+#include "support/dice.hpp"
 #include "support/types.hpp"
 
 #include <sluice/dlpack.hpp>
@@ -15,16 +14,11 @@
 #include <range/v3/view/partial_sum.hpp>
 #include <range/v3/view/unique.hpp>
 
-#ifndef SLUICE_PROPERTY_CHAINS
-#define SLUICE_PROPERTY_CHAINS 14
-#endif
-#ifndef SLUICE_FIRST_CHAIN
-#define SLUICE_FIRST_CHAIN 0
-#endif
-
 namespace {
 namespace property {
 
+using test::choice;
+using test::dice;
 using test::same;
 namespace views = sl::views;
 
@@ -32,34 +26,6 @@ enum class source : std::uint8_t { span, block, transposed_block, column, mdspan
 enum class step : std::uint8_t { transform, filter, take, drop, stride, reverse, gather, zip, select, count };
 enum class ending : std::uint8_t { into, into_block, sum, reduce, argmax, scan, unique, count };
 using element_types = std::tuple<std::uint8_t, std::int16_t, int, float, std::int64_t, double>;
-
-/// One of `count` choices, for one decision in one chain.
-constexpr unsigned choice(unsigned chain, unsigned decision, unsigned count) {
-  std::minstd_rand::result_type state = (chain * 7919U) + (decision * 104'729U) + 1;
-  for (int round = 0; round < 3; ++round) {
-    state = (state ^ (state >> 7U)) * std::minstd_rand::multiplier % std::minstd_rand::modulus;
-  }
-  return state % count;
-}
-
-template <class Kind> constexpr Kind choice(unsigned chain, unsigned decision) {
-  return static_cast<Kind>(choice(chain, decision, static_cast<unsigned>(Kind::count)));
-}
-
-struct dice {
-  std::mt19937 engine;
-
-  std::size_t below(std::size_t limit) { return limit == 0 ? 0 : engine() % limit; }
-
-  /// Small numbers are as likely as large ones.
-  std::size_t size(std::size_t limit) { return below(std::max<std::size_t>(limit >> below(std::bit_width(limit)), 3)); }
-
-  template <class T> std::vector<T> values(std::size_t count, std::size_t limit = 50) {
-    std::vector<T> drawn(count);
-    std::ranges::generate(drawn, [&] { return static_cast<T>(below(limit)); });
-    return drawn;
-  }
-};
 
 /// Keeps values under 50, so that every type holds them and float sums are exact.
 struct rotated {
@@ -195,17 +161,8 @@ template <unsigned Chain, class B> void start(dice& random) {
   }
 }
 
-template <unsigned Chain, class B> void try_chain(unsigned first_seed) {
-  for (unsigned seed = first_seed; seed < first_seed + test::scaled(40, 12); ++seed) {
-    BOOST_TEST_INFO_SCOPE("chain " << Chain << ", SLUICE_PROPERTY_SEED=" << seed);
-    dice random{std::mt19937((seed * 1000) + Chain)};
-    start<Chain, B>(random);
-  }
-}
-
 template <class B, unsigned... Chain> void try_chains(std::integer_sequence<unsigned, Chain...> /*each*/) {
-  const char* given = std::getenv("SLUICE_PROPERTY_SEED"); // NOLINT(concurrency-mt-unsafe)
-  (try_chain<SLUICE_FIRST_CHAIN + Chain, B>(given == nullptr ? 1 : std::stoul(given)), ...);
+  (test::for_each_seed(test::scaled(40, 12), SLUICE_FIRST_CHAIN + Chain, start<SLUICE_FIRST_CHAIN + Chain, B>), ...);
 }
 
 } // namespace property

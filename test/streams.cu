@@ -235,7 +235,7 @@ BOOST_AUTO_TEST_CASE(events_give_the_time_between_them) {
 
 #if SLUICE_COMPILES_FOR_GPU
 
-BOOST_AUTO_TEST_CASE(the_users_own_capture_holds_the_l2_window_until_its_graph_is_gone) {
+BOOST_AUTO_TEST_CASE(the_users_own_capture_gets_the_l2_window_and_the_room_set_aside_stays_as_it_is) {
   const auto set_aside = [] {
     std::size_t bytes = 0;
     BOOST_REQUIRE(cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize) == cudaSuccess);
@@ -271,11 +271,6 @@ BOOST_AUTO_TEST_CASE(the_users_own_capture_holds_the_l2_window_until_its_graph_i
   sl::wait(stream);
   BOOST_TEST(total.get() == 1 << 20);
   BOOST_REQUIRE(cudaGraphExecDestroy(executable) == cudaSuccess && cudaGraphDestroy(graph) == cudaSuccess);
-  for (int tries = 0; tries < 200 && set_aside() != before;
-       ++tries) { // CUDA tells of a graph's end from another thread.
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    sl::release_memory();
-  }
   BOOST_TEST(set_aside() == before);
   BOOST_REQUIRE(cudaStreamDestroy(stream) == cudaSuccess);
 }

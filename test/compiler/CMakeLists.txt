@@ -9,7 +9,13 @@ function(add_check name script)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
-add_check(mistakes check_refusals.py error ${cxx})
+add_test_program(test_habits host habits.cu)
+target_compile_options(test_habits PRIVATE -ffast-math)
+target_compile_definitions(test_habits PRIVATE CCCL_ENABLE_ASSERTIONS)
+set_target_properties(test_habits PROPERTIES CXX_EXTENSIONS ON)
+add_test(NAME compiler.habits COMMAND test_habits)
+
+add_check(mistakes check_refusals.py error ${cxx} -Werror=deprecated-declarations)
 add_check(tutorial check_docs.py tutorial ${cxx} -x c++ -- -x none $<TARGET_FILE:sluice_host>)
 
 # The docs' snippets, with half's operators switched off as PyTorch's extensions have them.
@@ -32,6 +38,7 @@ else()
   sluice_add_program(test_debug_build cuda debug_build.cu)
   target_compile_options(test_debug_build PRIVATE -G)
   target_compile_definitions(test_debug_build PRIVATE SLUICE_SKIP_CODE=${SLUICE_SKIP_CODE})
+  sluice_needed_for_tests(cuda test_debug_build)
   add_test(NAME cuda.debug_build COMMAND test_debug_build)
   set_tests_properties(cuda.debug_build PROPERTIES SKIP_RETURN_CODE ${SLUICE_SKIP_CODE} LABELS cuda)
 endif()

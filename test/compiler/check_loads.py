@@ -1,6 +1,7 @@
 """usage: check_loads.py SOURCE NVCC [OPTION...]
 
-Fails unless every kernel that reads memory does so 16 bytes at a time, and none uses local memory.
+Fails unless every kernel has as many 16-byte loads as it keeps packs in flight, for each of its inputs, and none uses
+local memory. The kernels of one function in SOURCE must fail that, which shows that the check can.
 """
 
 import re
@@ -9,7 +10,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-KERNELS = ["map", "reduce", "compact", "scan", "transpose", "short_rows", "long_rows", "reduce_then"]
+# The packs that a thread of each kernel loads at once, as in kernels/tuning.hpp.
+PACKS = {
+    "map": 2,
+    "reduce": 4,
+    "compact": 5,
+    "scan": 5,
+    "transpose": 4,
+    "short_rows": 8,
+    "long_rows": 4,
+    "reduce_then": 8,
+}
+CONTROL = "half_narrow"
 WIDE_LOAD = re.compile(r"ld\.global\S*\.(v4\.[a-z]32|v2\.[a-z]64)")
 
 
@@ -18,6 +30,25 @@ def run(command):
     if result.returncode != 0:
         sys.exit(result.stderr)
     return result.stdout + result.stderr
+
+
+def input_of(kernel):
+    """A kernel's first template argument."""
+    start = kernel.index("_kernel<") + len("_kernel<")
+    depth = 0
+    for end in range(start, len(kernel)):
+        depth += {"<": 1, ">": -1}.get(kernel[end], 0)
+        if depth == 0 and kernel[end] == ",":
+            break
+    return kernel[start:end]
+
+
+def missing_loads(kernel, body):
+    read = input_of(kernel)
+    wanted = PACKS[re.search(r"(\w+)_kernel<", kernel)[1]]
+    # A transposed view goes to the map kernel only when it is too narrow for tiles, and a total is one load for a row.
+    inputs = 0 if "transpose_map" in read else read.count("memory_view<") - read.count("same_in_every_col")
+    return max(0, wanted * inputs - len(WIDE_LOAD.findall(body)))
 
 
 def main(source, *nvcc):
@@ -39,17 +70,17 @@ def main(source, *nvcc):
 
     bodies = dict(re.findall(r"\.entry (\w*sluice\w*simt\w*)\((.*?)\n}\n", ptx, re.DOTALL))
     stacks = dict(re.findall(r"Function properties for (\w+)\s+(\d+) bytes stack frame", report))
+    kernels = {name: run(["c++filt", name]) for name in bodies}
     faults = [
-        f"no {kind} kernel was compiled"
-        for kind in KERNELS
-        if not any(re.search(rf"\d{kind}_kernel", name) for name in bodies)
+        f"no {kind} kernel was compiled" for kind in PACKS if not any(f":{kind}_kernel<" in k for k in kernels.values())
     ]
-    for name, body in bodies.items():
-        # A transposed view goes to the map kernel only when it is too narrow for tiles.
-        if "ld.global" in body and not WIDE_LOAD.search(body) and "transpose_map" not in name:
-            faults.append(f"no 16-byte load in {run(['c++filt', name])}")
+    if not any(CONTROL in kernel for kernel in kernels.values()):
+        faults.append("the control was not compiled")
+    for name, kernel in kernels.items():
+        if bool(missing := missing_loads(kernel, bodies[name])) != (CONTROL in kernel):
+            faults.append(f"{missing} 16-byte loads are missing in {kernel}")
         if stacks[name] != "0":
-            faults.append(f"{stacks[name]} bytes of local memory in {run(['c++filt', name])}")
+            faults.append(f"{stacks[name]} bytes of local memory in {kernel}")
     if faults:
         sys.exit("\n".join(faults))
     print(f"{len(bodies)} kernels are as they should be")

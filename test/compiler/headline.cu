@@ -37,5 +37,14 @@ void on_rows(sl::pitched_view<const float> m, sl::pitched_view<float> out) {
   sl::per_row(sl::reduce_then(sl::sum, std::divides<>{}))(m, out);
 }
 
+/// The control: one input has wide loads, and the other cannot.
+struct half_narrow {
+  SLUICE_FN float operator()(float a, float b) const { return a + b; }
+};
+
+void control(sl::span<const float> x, sl::strided_span<const float> y, sl::span<float> out) {
+  sl::transform(x, y, out, half_narrow{});
+}
+
 } // namespace headline
 // NOLINTEND(misc-use-internal-linkage, misc-unused-parameters)

@@ -46,6 +46,14 @@ void make(sl::span<int> x, sl::span<const int> constant, sl::pitched_view<int> m
   (void)(x | sl::transform([] SLUICE_FN(int /*v*/) {})); // error: use sl::for_each
 #elif MISTAKE == 16
   sl::transform(x, x, ::toupper); // error: with a function object
+#elif MISTAKE == 17
+  x | sl::per_segment(constant, sl::sum | sl::sum); // error: a reduction leaves one value for each group
+#elif MISTAKE == 18
+  m | sl::per_row(sl::inclusive_scan | sl::compact(positive)); // error: end the lifted pipeline in a reduction
+#elif MISTAKE == 19
+  (sl::unique | sl::sum)(x); // error: this step gives no range
+#elif MISTAKE == 20
+  sl::reduce(x, 0L, [] SLUICE_FN(long total, int v) { return total + v; }); // error: an operator narrows an accumulator
 #endif
 }
 

@@ -227,6 +227,26 @@ BOOST_AUTO_TEST_CASE(steps_that_run_compose_and_each_element_is_evaluated_once) 
   BOOST_TEST(same(calls, {static_cast<unsigned>(mine.size)}));
 }
 
+BOOST_AUTO_TEST_CASE(a_chain_gives_what_it_gives_on_the_whole) {
+  const std::vector<int> whole = some_ints(1'000);
+  const part mine = even_part(whole.size());
+  ints shard(mine.of(whole));
+  const auto across = [&](const auto& steps) { return shard | sl::across(world(), steps); };
+  BOOST_TEST(across(sl::sum | sl::transform(twice{})) == 2 * std::accumulate(whole.begin(), whole.end(), 0));
+  BOOST_TEST(across(sl::histogram(101) | sl::sum) == whole.size()); // Each rank has all the counts, once.
+
+  std::vector<int> sorted = whole;
+  std::ranges::sort(sorted);
+  std::partial_sum(sorted.begin(), sorted.end(), sorted.begin());
+  std::ranges::transform(sorted, sorted.begin(), twice{});
+  BOOST_TEST(same(across(sl::sort | sl::inclusive_scan | sl::transform(twice{})), mine.of(sorted)));
+
+  ints wide{300 - (301 * (my_rank() % 2)), 2};
+  sl::device_vector<std::uint8_t> narrow(2);
+  sl::across(world(), sl::sort)(wide, narrow);
+  BOOST_TEST((!is_last_rank() || narrow[1].get() == 44));
+}
+
 BOOST_AUTO_TEST_CASE(histograms_add_up) {
   const configured_comm staged(true, 200);
   for_each_layout(some_ints, [&](const std::vector<int>& whole, part mine) {
@@ -570,7 +590,8 @@ BOOST_AUTO_TEST_CASE(together_covers_what_a_rank_does_between_calls) {
 BOOST_AUTO_TEST_SUITE_END()
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided); // The CPU build and CUDA both start threads.
   int status = SLUICE_SKIP_CODE;
   try {
     sl::pick_gpu(world());

@@ -4,8 +4,10 @@ foreach(way installed archive no_toolkit fetched)
     -P "${CMAKE_CURRENT_LIST_DIR}/run.cmake")
   set_tests_properties(package.${way} PROPERTIES FIXTURES_SETUP ${way} COST 60)
 endforeach()
+set_tests_properties(package.no_toolkit PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: pip cannot reach")
 
 if(SLUICE_CUDA)
+  sluice_needed_for_tests(cuda sluice sluice_host) # They are installed together, and sluice::mpi with them.
   add_test(NAME cuda.package COMMAND "${CMAKE_CURRENT_BINARY_DIR}/installed/user" gpu)
   add_test(NAME cuda.package.main_job COMMAND "${CMAKE_CURRENT_BINARY_DIR}/archive/main_job_on_gpu" --queries 5)
   set_tests_properties(cuda.package PROPERTIES FIXTURES_REQUIRED installed)

@@ -126,6 +126,64 @@ BOOST_AUTO_TEST_CASE(an_async_copy_keeps_its_host_temporary_and_such_things_do_n
   BOOST_TEST(settled_allocations() == allocations);
 }
 
+BOOST_AUTO_TEST_CASE(a_vector_stays_on_its_gpu_and_another_gpus_stream_is_refused) {
+  cudaSetDevice(1);
+  sl::device_vector<int> x(1);
+  const sl::stream of_second;
+  cudaSetDevice(0);
+  x.reserve(1U << 16U);
+  BOOST_TEST(mock::last_allocated_on.get() == 1);
+  x = std::vector<int>(1U << 17U);
+  BOOST_TEST(mock::last_allocated_on.get() == 1);
+
+  const sl::device_vector<int> of_first(1);
+  BOOST_CHECK_NO_THROW(launcher(of_first));
+  BOOST_CHECK_EXCEPTION(launcher(sl::on(of_second), of_first), sl::cuda_error,
+                        mentions({"launcher", "GPU 1", "GPU 0"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_call_whose_end_cannot_be_marked_waits) {
+  const sl::stream stream;
+  const sl::device_vector<int> x(sl::async(stream), 1);
+  const while_set refused(mock::recording_gives, cudaErrorInvalidResourceHandle);
+  const long before = mock::waits.get();
+  launcher(sl::async(stream), x);
+  BOOST_TEST(mock::waits.get() == before + 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_dropped_block_serves_its_own_stream_alone_until_that_is_marked) {
+  using bytes = sl::device_vector<char>;
+  const auto on_new_stream = [](auto use) {
+    cudaStream_t stream = nullptr;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    use(sl::on(stream));
+    cudaStreamDestroy(stream);
+  };
+  const long allocations = settled_allocations();
+  const long marks = mock::marks_of_all_streams.get();
+  const char* dropped = nullptr;
+  on_new_stream([&](auto on) {
+    dropped = bytes(on, 1000).data();
+    BOOST_TEST((bytes(on, 1000).data() == dropped));
+  });
+  BOOST_TEST(mock::live_allocations.get() == allocations + 1);
+  on_new_stream([&](auto on) { BOOST_TEST((bytes(on, 1000).data() != dropped)); });
+  BOOST_TEST(mock::marks_of_all_streams.get() == marks);
+
+  for (int round = 0; round < 1000; ++round) { // The mock's GPU has room for 128 of these.
+    on_new_stream([](auto on) { const bytes block(on, 1U << 16U, sl::uninitialized); });
+    BOOST_REQUIRE(mock::live_allocations.get() < allocations + 64);
+  }
+  BOOST_TEST(settled_allocations() == allocations);
+
+  const long marks_so_far = mock::marks_of_all_streams.get();
+  for (int round = 0; round < 1000; ++round) {
+    const bytes block(sl::on(sl::stream()), 1U << 16U, sl::uninitialized);
+  }
+  BOOST_TEST(settled_allocations() == allocations);
+  BOOST_TEST(mock::marks_of_all_streams.get() == marks_so_far);
+}
+
 BOOST_AUTO_TEST_CASE(destructors_survive_a_gpu_that_is_lost) {
   std::optional<while_set<cudaError_t>> lost;
   const sl::stream stream;

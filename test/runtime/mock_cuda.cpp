@@ -1,7 +1,10 @@
 #include "mock_cuda.hpp"
 
+#include <cuda.h>
+
 #include <cstring>
 #include <new>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,8 +20,9 @@ struct CUgraph_st {
 
 struct CUstream_st {
   unsigned long long id;
+  int device = 0;
   unsigned long long capture_id = 0;
-  cudaGraph_t graph = nullptr;
+  mock::setting<cudaGraph_t> graph{nullptr}; ///< Any thread may ask for it.
 };
 
 struct CUevent_st {
@@ -29,12 +33,13 @@ namespace {
 
 constinit mock::setting<unsigned long long> next_id{1};
 constinit mock::setting<long> now{0}; ///< Each query of an event moves it on.
+constinit thread_local int current_device = 0;
 constexpr long work_takes = 8;
 constexpr std::align_val_t alignment{256};
 
 cudaError_t status() { return mock::every_call_gives.get(); }
 bool is_default(cudaStream_t stream) { return stream == nullptr || stream == cudaStreamLegacy; }
-bool is_captured(cudaStream_t stream) { return !is_default(stream) && stream->graph != nullptr; }
+bool is_captured(cudaStream_t stream) { return !is_default(stream) && stream->graph.get() != nullptr; }
 
 template <class T> cudaError_t give(T* place, std::type_identity_t<T> value) {
   if (place != nullptr) {
@@ -52,9 +57,11 @@ cudaError_t allocate(void** data, size_t bytes) {
   if (status() != cudaSuccess) {
     return status();
   }
-  if (mock::allocations_until_full.add(-1) == 0) {
+  if (mock::allocations_until_full.get() == 0) {
     return cudaErrorMemoryAllocation;
   }
+  mock::allocations_until_full.add(-1);
+  mock::last_allocated_on.set(current_device);
   mock::live_allocations.add(1);
   return give(data, ::operator new(bytes, alignment));
 }
@@ -72,12 +79,21 @@ const char* cudaGetErrorString(cudaError_t) { return "it was told to fail"; }
 cudaError_t cudaGetLastError() { return status(); }
 cudaError_t cudaDriverGetVersion(int* version) { return give(version, mock::driver_version.get()); }
 
-cudaError_t cudaGetDevice(int* device) { return give(device, 0); }
-cudaError_t cudaSetDevice(int) { return status(); }
+cudaError_t cudaGetDevice(int* device) { return give(device, current_device); }
+cudaError_t cudaSetDevice(int device) { return give(&current_device, device); }
+cudaError_t cudaMemGetInfo(size_t*, size_t* total) { return give(total, size_t{1} << 23U); }
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) { return give(properties, {}); }
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit) { return give(value, 0); }
-cudaError_t cudaDeviceSetLimit(cudaLimit, size_t) { return status(); }
-cudaError_t cudaCtxResetPersistingL2Cache() { return status(); }
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned, unsigned long long,
+                                             cudaDriverEntryPointQueryResult*) {
+  auto* const current_context = +[](CUcontext*) { return CUDA_SUCCESS; };
+  auto* const mark_all = +[](CUcontext, CUevent event) {
+    mock::marks_of_all_streams.add(1);
+    return static_cast<CUresult>(cudaEventRecord(event, nullptr));
+  };
+  *function = name == std::string_view("cuCtxGetCurrent") ? reinterpret_cast<void*>(current_context) : nullptr;
+  return give(function, name == std::string_view("cuCtxRecordEvent") ? reinterpret_cast<void*>(mark_all) : *function);
+}
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
   switch (attribute) {
   case cudaDevAttrComputeCapabilityMajor:
@@ -101,6 +117,7 @@ cudaError_t cudaFreeHost(void* data) { return deallocate(data); }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* memory, const void* data) {
   *memory = {};
+  memory->device = mock::device_of_memory.get();
   return give(&memory->type, data == mock::host_memory.get() ? cudaMemoryTypeUnregistered : cudaMemoryTypeDevice);
 }
 
@@ -121,10 +138,12 @@ cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stre
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t*, const void*, void**) { return mock::a_launch_gives.get(); }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  return status() == cudaSuccess ? give(stream, new CUstream_st{next_id.add(1)}) : status();
+  return status() == cudaSuccess ? give(stream, new CUstream_st{next_id.add(1), current_device}) : status();
 }
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
-cudaError_t cudaStreamGetDevice(cudaStream_t, int* device) { return give(device, 0); }
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return give(device, is_default(stream) ? current_device : stream->device);
+}
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   return give(id, is_default(stream) ? 0 : stream->id);
 }
@@ -140,6 +159,9 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return cuda
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) { return give(milliseconds, 0); }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
+  if (mock::recording_gives.get() != cudaSuccess) {
+    return mock::recording_gives.get();
+  }
   event->done_at.set(now.get() + work_takes);
   return status();
 }
@@ -159,16 +181,19 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                                      cudaGraph_t* graph, const cudaGraphNode_t**, const cudaGraphEdgeData**, size_t*) {
   if (is_captured(stream)) {
     give(id, stream->capture_id);
-    give(graph, stream->graph);
+    give(graph, stream->graph.get());
   }
   return cudaStreamIsCapturing(stream, state);
 }
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
   stream->capture_id = next_id.add(1);
-  return give(&stream->graph, new CUgraph_st);
+  stream->graph.set(new CUgraph_st);
+  return status();
 }
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-  return give(graph, std::exchange(stream->graph, nullptr));
+  *graph = stream->graph.get();
+  stream->graph.set(nullptr);
+  return status();
 }
 
 cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* data, cudaHostFn_t destroy, unsigned, unsigned) {
@@ -177,6 +202,9 @@ cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* data, cudaHostF
 cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned, unsigned) {
   graph->objects.push_back(*object);
   return destroy(object);
+}
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t, cudaGraphNode_t*, cudaGraphEdgeData*, size_t* count) {
+  return give(count, 0);
 }
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   for (const CUuserObject_st& object : graph->objects) {

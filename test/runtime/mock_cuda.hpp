@@ -24,7 +24,11 @@ inline constinit setting<cudaError_t> every_call_gives{cudaSuccess};
 inline constinit setting<cudaError_t> a_launch_gives{cudaSuccess};
 inline constinit setting<int> driver_version{CUDART_VERSION};
 inline constinit setting<const void*> host_memory{nullptr}; ///< Every other address is the device's.
-inline constinit setting<long> allocations_until_full{-1};  ///< Then one fails.
+inline constinit setting<long> allocations_until_full{-1};  ///< Then all fail.
+inline constinit setting<cudaError_t> recording_gives{cudaSuccess};
+inline constinit setting<int> device_of_memory{0}; ///< Of every address. No device can reach another's.
+inline constinit setting<int> last_allocated_on{0};
+inline constinit setting<long> marks_of_all_streams{0};
 inline constinit setting<long> live_allocations{0};
 inline constinit setting<long> waits{0};
 

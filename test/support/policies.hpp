@@ -35,9 +35,11 @@ public:
   gate(const gate&) = delete;
   gate& operator=(const gate&) = delete;
 
-  /// Fails if something has waited for the stream meanwhile.
+  /// Where it holds the stream up, it fails if something has waited for the stream meanwhile.
   ~gate() { // NOLINT(*-exception-escape)
-    BOOST_TEST((!on_gpu || keep_small() || !passed_.is_done()));
+    if (on_gpu && !keep_small()) {
+      BOOST_TEST(!passed_.is_done());
+    }
     open_ = true;
     passed_.wait();
   }

@@ -3,6 +3,8 @@
 
 #include <sluice/core/config.hpp>
 
+#include <cstddef>
+
 namespace SLUICE_NAMESPACE::detail {
 
 struct two_warps {
@@ -45,6 +47,13 @@ struct reduce_by_index_tuning : two_warps {
   static constexpr int most_bytes = 12 * 1024;
   static constexpr int most_copies = 64;
   static constexpr int most_per_warp = 1024;
+};
+
+template <std::size_t ElementBytes> struct merge_sort_tuning : two_warps {
+  static constexpr std::size_t thread_bytes = 24 + ElementBytes;
+  static constexpr int most_per_thread = 3;
+  static constexpr int most_tiles_that_search = 6;
+  static constexpr int search_lanes = 2;
 };
 
 struct top_k_tuning : two_warps {};
