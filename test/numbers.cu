@@ -120,10 +120,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(many_small_values_all_reach_their_bin, B, test::ba
   std::ranges::generate(keys, [key = 0]() mutable { return key ^= 1; });
   const on_device<int> by_turns(keys);
   const on_device<float> ones(keys.size(), 1);
-  on_device<float> bins(100'000);
-  bins[0] = 0x1p24F;
-  sl::reduce_by_index(B::policy, by_turns, ones, bins);
-  BOOST_TEST(bins[0].get() == 0x1p24F + count);
+  for (const std::size_t size : {2, 3, 2048, 2049, 100'000}) {
+    on_device<float> bins(size);
+    bins[0] = 0x1p24F;
+    sl::reduce_by_index(B::policy, by_turns, ones, bins);
+    BOOST_TEST(bins[0].get() == 0x1p24F + count);
+    BOOST_TEST(sl::sum(B::policy, bins.subspan(1, size - 1)) == float{count});
+  }
 
   on_device<std::int64_t> whole{0, 0, INT64_MAX};
   sl::reduce_by_index(B::policy, by_turns, on_device<float>(keys.size(), 0.5F), whole);

@@ -70,6 +70,20 @@ template <class T, class Wide> struct changed_bin {
   }
 };
 
+/// Reads a sum in the workspace, and leaves it zero.
+struct take_total {
+  using value_type = double;
+  double* totals;
+
+  SLUICE_DEVICE double operator()(index_t bin) const { return cuda::std::exchange(totals[bin], 0.0); }
+};
+
+template <class T> struct add_total {
+  SLUICE_DEVICE T operator()(const T& old, double total) const {
+    return total == 0 ? old : convert<T>(convert<double>(old) + total);
+  }
+};
+
 template <class R>
 concept keyed_pairs = device_range<R> && is_tuple<element_t<R>> && cuda::std::tuple_size_v<element_t<R>> == 2 &&
                       std::integral<cuda::std::tuple_element_t<0, element_t<R>>>;
@@ -98,6 +112,23 @@ void combine_in_wider_bins(const Call& running, const In& in, const Out& out, co
                  out);
 }
 
+/// A few sums fit in the workspace. That saves an allocation and a launch ahead of the real work.
+template <class Call, class In, class Out> void add_as_doubles(const Call& running, const In& in, const Out& out) {
+  if (!SLUICE_HAS_KERNELS || out.size() > workspace::zeroed_bytes / sizeof(double)) {
+    combine_in_wider_bins<double>(running, in, out, addition{});
+    return;
+  }
+  const span<double> totals(static_cast<double*>(running.borrow_workspace().zeroed), out.size());
+  const auto both = zip_views(running.name(), out, generate_view(take_total{totals.data()}, out.extent()));
+  try {
+    combine_directly(running, in, memory_view(totals), addition{});
+    write_elements(running, transform_view(both, add_total<element_t<Out>>{}), out);
+  } catch (...) {
+    running.set_bytes(totals.data(), 0, totals.size() * sizeof(double));
+    throw;
+  }
+}
+
 /// `in` is flat and yields `keyed` values.
 template <class Call, class In, class Out, class Op>
 void combine_by_key(const Call& running, const In& in, const Out& out, const Op& op) {
@@ -117,7 +148,7 @@ void combine_by_key(const Call& running, const In& in, const Out& out, const Op&
         return;
       }
     }
-    combine_in_wider_bins<double>(running, in, out, addition{});
+    add_as_doubles(running, in, out);
   } else if constexpr (std::same_as<Value, T> || (adds<Op, T> && std::integral<Value>)) {
     combine_directly(running, in, out, op);
   } else {
