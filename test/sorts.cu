@@ -35,7 +35,7 @@ __global__ void flood(unsigned* memory, unsigned mask, unsigned state) {
   state += (blockIdx.x * blockDim.x) + threadIdx.x;
   for (int store = 0; store < 8; ++store) {
     state = (state * 747'796'405U) + 2'891'336'453U;
-    memory[((state >> 16U) ^ state) * 277'803'737U & mask] = state;
+    memory[(((state >> 16U) ^ state) * 277'803'737U) & mask] = state;
   }
 }
 
@@ -93,7 +93,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(equal_elements_keep_their_order_at_every_size, B, 
 BOOST_AUTO_TEST_CASE_TEMPLATE(no_element_leaves_its_group, B, test::back_ends) {
   const int total = test::on_gpu && !test::keep_small() ? 6'000'011 : static_cast<int>(test::scaled(100'003, 4'003));
   const auto values = sorts::numbered(total);
-  for (const int longest : {3, 60, total / 20, total}) {
+  const int tile = static_cast<int>(test::scaled(256 * 11, 64 * 3));
+  for (const int longest : {3, 60, tile, tile + 1, total / 20, total}) {
     BOOST_TEST_INFO_SCOPE("up to " << longest);
     std::minstd_rand random(longest);
     std::vector<int> offsets{2};

@@ -24,6 +24,8 @@ struct sorted_groups {
   offsets_type offsets{memory_view(span<index_t>()), 0};
   const index_t* landmarks = nullptr;
 
+  [[nodiscard]] index_t common_length() const { return landmarks == nullptr ? cols.divisor() : 0; }
+
   [[nodiscard]] SLUICE_DEVICE interval<> around(index_t i) const {
     if (landmarks == nullptr) {
       const index_t first = i - cols.split(i).col;

@@ -16,10 +16,12 @@ template <class Index> SLUICE_DEVICE Index clamped(Index value, Index least, Ind
   return value < least ? least : (value > most ? most : value); // NOLINT(*-nested-conditional-operator)
 }
 
-// A sort's `Groups` provide `around(i)`, the group that element i lies in. No element leaves its group.
+// A sort's `Groups` provide `around(i)`, the group that element i lies in, and `common_length()`, which is 0 unless
+// all groups are known to be of one length. No element leaves its group.
 
 struct one_group {
   SLUICE_DEVICE static interval<> around(index_t /*i*/) { return {0, INT64_MAX}; }
+  static index_t common_length() { return 0; }
 };
 
 /// Two adjacent sorted runs, which meet at `middle`. Only the group that lies across that point has anything to

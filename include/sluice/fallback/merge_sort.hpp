@@ -31,16 +31,25 @@ template <class View, class Less, class Groups> struct merge_task {
     const auto overtakes = [&](index_t b, index_t a) {
       const auto& later = in.element(b);
       const auto& earlier = in.element(a);
-      return less(later, earlier);
+      return static_cast<bool>(less(later, earlier));
     };
     index_t a = job.next_earlier(part.first, overtakes);
     index_t b = job.next_later(part.first, a);
-    for (index_t i = part.first; i < part.last; ++i) {
-      const bool takes_later = a >= job.middle || (b < job.last && a >= job.first && overtakes(b, a));
-      assign(out.element(i), in.element(takes_later ? b : a));
-      b += takes_later ? 1 : 0;
-      a += takes_later ? 0 : 1;
+    index_t i = part.first;
+    const auto copy = [&](index_t& from, index_t until) {
+      for (; from < until && i < part.last; ++from, ++i) {
+        assign(out.element(i), in.element(from));
+      }
+    };
+    copy(a, job.first);
+    for (; i < part.last && a < job.middle && b < job.last; ++i) {
+      const auto later = static_cast<index_t>(overtakes(b, a)); // No branch on it could be predicted.
+      assign(out.element(i), in.element(a + ((b - a) & -later)));
+      b += later;
+      a += 1 - later;
     }
+    copy(a, job.middle);
+    copy(b, pass.size);
   }
 };
 

@@ -24,10 +24,12 @@ template <class View, class Less, class Groups, class Tuning> struct sort_tiles_
   View out;
   mutable Less less;
   Groups groups;
+  int used = tile_type::size; ///< Of each tile.
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    const index_t first = simt::block_index() * tile_type::size;
-    const int count = share_of(in.extent() - first, tile_type::size);
+    const int size = grouped ? used : tile_type::size;
+    const index_t first = simt::block_index() * size;
+    const int count = share_of(in.extent() - first, size);
     const unsigned joined = find_groups(memory, first, count);
     tile_type tile(memory.tile);
     tile.load(in, count, first, 0, first);
@@ -172,9 +174,15 @@ void run_merge_sort(by_kernels by, const View& elements, const View& spare, cons
   using search = find_sources_kernel<finder_type, tuning>;
   constexpr index_t tile_size = merge_tile<View, tuning>::size;
   const index_t size = elements.extent();
+  using sort_tiles = sort_tiles_kernel<View, Less, Groups, tuning>;
+  if (const index_t each = groups.common_length(); each > 0 && each <= tile_size) { // Tiles of whole groups.
+    const int used = static_cast<int>(tile_size / each * each);
+    launch(by.running, size, ceil_div(size, used), sort_tiles{{}, elements, elements, less, groups, used});
+    return;
+  }
   const index_t tiles = ceil_div(size, tile_size);
   const View* from = merge_passes(size, tile_size) % 2 == 0 ? &elements : &spare; // So that the last pass ends at home.
-  launch(by.running, size, tiles, sort_tiles_kernel<View, Less, Groups, tuning>{{}, elements, *from, less, groups});
+  launch(by.running, size, tiles, sort_tiles{{}, elements, *from, less, groups});
 
   const auto sources = buffer<tile_sources>::scratch(by.running, tiles > tuning::most_tiles_that_search ? tiles : 0);
   for (merge_pass<Groups> pass{groups, size, tile_size, true}; pass.run < size; pass = pass.next()) {

@@ -74,8 +74,9 @@ template <std::size_t ElementBytes> struct merge_sort_tuning {
   static constexpr int resident_blocks = ElementBytes <= 4 ? 5 : 3;
   static constexpr std::size_t thread_bytes = ElementBytes <= 16 ? 144 : 200;
   static constexpr int most_per_thread = 17;
-  static constexpr int most_tiles_that_search =
-      2048;                              // Beyond these, a launch for the searches costs less than waiting for them.
+
+  /// Beyond these, a launch for the searches costs less than waiting for them.
+  static constexpr int most_tiles_that_search = 2048;
   static constexpr int search_lanes = 2; // In that launch. More wait less, but read more.
 };
 
