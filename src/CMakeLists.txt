@@ -23,7 +23,7 @@ target_link_libraries(sluice_host PUBLIC OpenMP::OpenMP_CXX)
 if(SLUICE_CUDA)
   sluice_add_library(sluice sluice
     cuda/check.cpp cuda/checked.cpp cuda/device_pool.cpp cuda/dropped.cpp cuda/lanes.cpp cuda/markers.cpp
-     cuda/runtime.cpp cuda/streams.cpp)
+    cuda/runtime.cpp cuda/streams.cpp)
   target_compile_definitions(sluice PUBLIC SLUICE_CUDA)
   target_link_libraries(sluice PUBLIC CUDA::cudart_static)
   sluice_avoid_cccl_races(sluice PUBLIC "${SLUICE_CCCL_DIR}")

@@ -3,7 +3,6 @@
 #include "check.hpp"
 
 #include <bit>
-#include <map>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -22,14 +21,7 @@ on_device::~on_device() {
 }
 
 device_pool& device_pool::of(int device, const char* who) {
-  static auto* const mutex = new std::mutex;
-  static auto* const pools = new std::map<int, device_pool*>;
-  const std::scoped_lock lock(*mutex);
-  device_pool*& pool = (*pools)[device];
-  if (pool == nullptr) {
-    pool = new device_pool(device, who);
-  }
-  return *pool;
+  return kept_for<device_pool>(device, [&] { return new device_pool(device, who); });
 }
 
 device_pool::device_pool(int device, const char* who) {

@@ -5,6 +5,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -27,10 +28,24 @@ private:
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
+/// A device's one `T`, which `make()` gives at the first use. It is never destroyed, because a global container may be
+/// freed after every static object. Each call asks several times, so a thread remembers the last answer.
+template <class T, class Make> T& kept_for(int device, Make make) {
+  thread_local std::pair<int, T*> last{};
+  if (last.second == nullptr || last.first != device) {
+    static auto* const mutex = new std::mutex;
+    static auto* const all = new std::map<int, T*>;
+    const std::scoped_lock lock(*mutex);
+    T*& found = (*all)[device];
+    found = found != nullptr ? found : make();
+    last = {device, found};
+  }
+  return *last.second;
+}
+
 class device_pool {
 public:
-  /// The pool of the current device, whose number is `device`. Pools are never destroyed, because a
-  /// global container may be freed after every static object.
+  /// The pool of the current device, whose number is `device`.
   static device_pool& of(int device, const char* who);
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <utility>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -55,14 +54,7 @@ std::vector<cudaGraphNode_t> nearest_ancestors(std::vector<cudaGraphNode_t> foun
 } // namespace
 
 lanes& lanes::of(int device, const char* who) {
-  static auto* const mutex = new std::mutex;
-  static auto* const all = new std::map<int, lanes*>;
-  const std::scoped_lock lock(*mutex);
-  lanes*& found = (*all)[device];
-  if (found == nullptr) {
-    found = new lanes(device, device_pool::of(device, who));
-  }
-  return *found;
+  return kept_for<lanes>(device, [&] { return new lanes(device, device_pool::of(device, who)); });
 }
 
 lane& lanes::add_lane(stream_id id, const char* who) {

@@ -73,7 +73,10 @@ struct regions {
     return found;
   }
 
-  void operator()(const region& touched) { all.push_back(touched); }
+  void operator()(const region& touched) {
+    all.reserve(usual_count); // Every call makes one of these, so it should allocate once.
+    all.push_back(touched);
+  }
 
   /// Throws `shape_error` if a `tee` writes what the call also reads or writes by another way. With `reads_once`, it
   /// may write each element over the one that is being read.
@@ -86,6 +89,8 @@ struct regions {
   [[nodiscard]] bool writes_own_indices(bool counts_guesses) const;
 
 private:
+  static constexpr std::size_t usual_count = 8;
+
   template <class Arg> void add([[maybe_unused]] Arg& arg) {
     if constexpr (reports_its_memory<Arg>) {
       arg.touches(*this);
