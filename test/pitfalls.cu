@@ -61,8 +61,8 @@ std::jthread hog() {
     const sl::stream stream;
     int multiprocessors = 0;
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-    const bool wanted =
-        !test::keep_small() || std::getenv("SLUICE_TEST_HOG") != nullptr; // NOLINT(concurrency-mt-unsafe)
+    // NOLINTNEXTLINE(concurrency-mt-unsafe)
+    const bool wanted = !test::keep_small() || std::getenv("SLUICE_TEST_HOG") != nullptr;
     while (wanted && !stop.stop_requested()) {
       spin<<<2 * multiprocessors, 768, 0, stream.get()>>>(500'000);
       stream.wait();

@@ -4,7 +4,10 @@
 
 #include <sluice/algorithms/compact.hpp>
 #include <sluice/algorithms/per_row.hpp>
+#include <sluice/algorithms/per_segment.hpp>
 #include <sluice/algorithms/reduce.hpp>
+#include <sluice/algorithms/scan.hpp>
 #include <sluice/algorithms/transform.hpp>
+#include <sluice/algorithms/unique.hpp>
 
 #endif

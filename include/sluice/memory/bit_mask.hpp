@@ -55,7 +55,8 @@ public:
   }
   bit_mask& operator=(std::initializer_list<bool> values) {
     const bit_mask other(values);
-    return values.size() == 0 ? *this = bit_mask() : *this = other;
+    values.size() == 0 ? * this = bit_mask() : * this = other; // `= {}` gives the memory back.
+    return *this;
   }
   ~bit_mask() = default;
 
