@@ -12,8 +12,8 @@ namespace {
 
 struct known_streams {
   std::mutex mutex;
-  std::unordered_map<cudaStream_t, std::shared_ptr<own_stream>>
-      own; ///< By handle, because each leaves before it is destroyed.
+  /// By handle, because each leaves before it is destroyed.
+  std::unordered_map<cudaStream_t, std::shared_ptr<own_stream>> own;
   int open_captures = 0;
 };
 
@@ -46,6 +46,9 @@ marker::~marker() { pool_.take_back(event); }
 
 bool marker::is_passed() const {
   const cudaError_t status = cudaEventQuery(event);
+  if (status == cudaSuccess) { // It returns at once. compute-sanitizer takes a wait for proof of order, and no query.
+    succeeded(cudaEventSynchronize(event));
+  }
   return status != cudaErrorNotReady && (succeeded(status) || status != cudaErrorCapturedEvent);
 }
 
@@ -57,8 +60,8 @@ std::shared_ptr<marker> mark_end(int device, cudaStream_t stream, stream_id id) 
   if (!succeeded(cudaEventRecord(end->event, stream))) {
     check(cudaStreamSynchronize(stream), "release", "finish the work on a stream");
   }
-  if (is_busy_capturing(
-          stream)) { // Another thread has begun meanwhile. The event may be in its capture, so take it out.
+  // If another thread has begun a capture meanwhile, the event may be in it, so take it out.
+  if (is_busy_capturing(stream)) {
     check(cudaEventRecord(end->event, device_pool::of(device, "release").idle_stream()), "release", "record an event");
     return nullptr;
   }

@@ -168,8 +168,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return now.add(1) < event->done_at.get() ? cudaErrorNotReady : status();
 }
-cudaError_t cudaEventSynchronize(cudaEvent_t) {
-  now.add(work_takes);
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  now.add(now.get() < event->done_at.get() ? work_takes : 0);
   return status();
 }
 
