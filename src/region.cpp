@@ -1,5 +1,5 @@
 #include <sluice/core/error.hpp>
-#include <sluice/core/region.hpp>
+#include <sluice/detail/region.hpp>
 
 #include <algorithm>
 

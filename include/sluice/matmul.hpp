@@ -2,8 +2,8 @@
 // multiplies stored or transposed matrices of the built-in types.
 #pragma once
 
-#include <sluice/algorithms/matmul.hpp>
+#include <sluice/matmul/multiply.hpp>
 
 #if SLUICE_COMPILES_ALGORITHMS
-#include <sluice/algorithms/matmul_fusion.hpp>
+#include <sluice/matmul/fusion.hpp>
 #endif

@@ -1,7 +1,7 @@
 // The runtime's part in SLUICE_CHECKED.
 #pragma once
 
-#include <sluice/core/checked.hpp>
+#include <sluice/detail/checked.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

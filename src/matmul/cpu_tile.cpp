@@ -1,5 +1,5 @@
 // The host build's inner loops for the built-in types.
-#include <sluice/fallback/matmul_cpu_tile.hpp>
+#include <sluice/matmul/cpu_tile.hpp>
 
 #include <array>
 

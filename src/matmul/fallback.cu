@@ -1,5 +1,5 @@
 // The fallback for every built-in type.
-#include <sluice/fallback/matmul.hpp>
+#include <sluice/matmul/fallback.hpp>
 
 #include "precompiled.hpp"
 

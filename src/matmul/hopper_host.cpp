@@ -1,6 +1,6 @@
 // What the tensor-core kernels ask of the driver and the environment.
-#include <sluice/kernels/matmul/hopper/host.hpp>
-#include <sluice/kernels/matmul/repack.hpp>
+#include <sluice/matmul/kernels/hopper/host.hpp>
+#include <sluice/matmul/kernels/repack.hpp>
 
 #include "../cuda/check.hpp"
 

@@ -1,10 +1,10 @@
 // Each element less the one before it.
 #pragma once
 
-#include <sluice/algorithms/deliver.hpp>
+#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
-#include <sluice/views/neighbours.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/detail/views/neighbours.hpp>
 
 #include <thrust/adjacent_difference.h>
 

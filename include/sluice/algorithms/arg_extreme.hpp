@@ -1,10 +1,10 @@
 // The least or greatest element, and where it is.
 #pragma once
 
-#include <sluice/algorithms/reduction.hpp>
-#include <sluice/core/accumulator.hpp>
+#include <sluice/detail/algorithms/reduction.hpp>
+#include <sluice/detail/accumulator.hpp>
 #include <sluice/core/indexed.hpp>
-#include <sluice/core/order.hpp>
+#include <sluice/detail/order.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,10 +1,10 @@
 // Many needles looked up in one sorted range.
 #pragma once
 
-#include <sluice/algorithms/deliver.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
-#include <sluice/core/order.hpp>
-#include <sluice/core/segments.hpp>
+#include <sluice/detail/algorithms/output.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/detail/order.hpp>
+#include <sluice/detail/segments.hpp>
 
 #include <thrust/binary_search.h>
 

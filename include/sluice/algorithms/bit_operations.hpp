@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/to.hpp>
-#include <sluice/views/bit_words.hpp>
+#include <sluice/detail/views/bit_words.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

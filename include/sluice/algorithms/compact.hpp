@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/into.hpp>
-#include <sluice/views/stencil.hpp>
+#include <sluice/detail/views/stencil.hpp>
 
 #include <thrust/copy.h>
 

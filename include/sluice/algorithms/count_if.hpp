@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/core/functions.hpp>
+#include <sluice/detail/functions.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -1,8 +1,8 @@
 // Two ranges compared element by element.
 #pragma once
 
-#include <sluice/algorithms/search.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/detail/algorithms/search.hpp>
+#include <sluice/compat/forms.hpp>
 
 #include <thrust/equal.h>
 #include <thrust/mismatch.h>

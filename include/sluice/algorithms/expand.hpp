@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/scan.hpp>
-#include <sluice/views/expand.hpp>
+#include <sluice/detail/views/expand.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

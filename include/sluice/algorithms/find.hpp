@@ -1,8 +1,8 @@
 // The first element that satisfies a predicate, and whether there is one.
 #pragma once
 
-#include <sluice/algorithms/search.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/detail/algorithms/search.hpp>
+#include <sluice/compat/forms.hpp>
 
 #include <thrust/find.h>
 #include <thrust/logical.h>

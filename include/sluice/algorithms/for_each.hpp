@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/into.hpp>
-#include <sluice/views/generate.hpp>
+#include <sluice/detail/views/generate.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/reduce_by_index.hpp>
-#include <sluice/core/even_bins.hpp>
+#include <sluice/detail/even_bins.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

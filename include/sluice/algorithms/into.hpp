@@ -1,10 +1,10 @@
 // Stores a view: the step that makes a lazy pipeline run.
 #pragma once
 
-#include <sluice/algorithms/produce.hpp>
-#include <sluice/algorithms/write_where.hpp>
+#include <sluice/detail/algorithms/returned.hpp>
+#include <sluice/detail/algorithms/write_where.hpp>
 #include <sluice/fallback/compact.hpp>
-#include <sluice/views/counted.hpp>
+#include <sluice/detail/views/counted.hpp>
 #include <sluice/views/repeat.hpp>
 
 #if SLUICE_HAS_KERNELS

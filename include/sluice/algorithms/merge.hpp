@@ -1,10 +1,10 @@
 // Two sorted ranges made into one. Thrust's merges are already at the limit.
 #pragma once
 
-#include <sluice/algorithms/adjacent.hpp>
+#include <sluice/detail/algorithms/adjacent.hpp>
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
-#include <sluice/core/order.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/detail/order.hpp>
 #include <sluice/fallback/stand_in.hpp>
 
 #include <thrust/merge.h>

@@ -3,7 +3,7 @@
 
 #include <sluice/algorithms/arg_extreme.hpp>
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/compat/forms.hpp>
 
 #include <thrust/extrema.h>
 

@@ -1,9 +1,9 @@
 // The elements that satisfy a predicate, and then the others.
 #pragma once
 
-#include <sluice/algorithms/deliver.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
-#include <sluice/views/stencil.hpp>
+#include <sluice/detail/algorithms/output.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/detail/views/stencil.hpp>
 
 #include <thrust/partition.h>
 

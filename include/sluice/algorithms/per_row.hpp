@@ -1,8 +1,8 @@
 // An algorithm on each row, or each column, of a matrix.
 #pragma once
 
-#include <sluice/algorithms/lift.hpp>
-#include <sluice/algorithms/reduce_rows.hpp>
+#include <sluice/detail/algorithms/lift.hpp>
+#include <sluice/detail/algorithms/reduce_rows.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,9 +1,9 @@
 // An algorithm on each of many runs of elements, of any lengths.
 #pragma once
 
-#include <sluice/algorithms/lift.hpp>
-#include <sluice/algorithms/reduce_segments.hpp>
-#include <sluice/algorithms/segmented.hpp>
+#include <sluice/detail/algorithms/lift.hpp>
+#include <sluice/detail/algorithms/reduce_segments.hpp>
+#include <sluice/detail/algorithms/segmented.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -1,9 +1,9 @@
 // All elements folded into one value.
 #pragma once
 
-#include <sluice/algorithms/reduction.hpp>
-#include <sluice/core/accumulator.hpp>
-#include <sluice/views/bit_words.hpp>
+#include <sluice/detail/algorithms/reduction.hpp>
+#include <sluice/detail/accumulator.hpp>
+#include <sluice/detail/views/bit_words.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

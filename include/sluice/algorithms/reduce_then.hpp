@@ -3,7 +3,7 @@
 
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/per_segment.hpp>
-#include <sluice/algorithms/segmented.hpp>
+#include <sluice/detail/algorithms/segmented.hpp>
 #include <sluice/views/broadcast.hpp>
 #include <sluice/views/gather.hpp>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/compat/forms.hpp>
 
 #include <thrust/remove.h>
 

@@ -1,9 +1,9 @@
 // A new value for the elements that satisfy a predicate.
 #pragma once
 
-#include <sluice/algorithms/thrust_forms.hpp>
-#include <sluice/algorithms/write_where.hpp>
-#include <sluice/views/stencil.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/detail/algorithms/write_where.hpp>
+#include <sluice/detail/views/stencil.hpp>
 
 #include <thrust/replace.h>
 

@@ -1,8 +1,8 @@
 // Running folds.
 #pragma once
 
-#include <sluice/algorithms/scan_plan.hpp>
-#include <sluice/algorithms/segmented.hpp>
+#include <sluice/detail/algorithms/scan_plan.hpp>
+#include <sluice/detail/algorithms/segmented.hpp>
 #include <sluice/fallback/scan.hpp>
 #include <sluice/fallback/scan_sums.hpp>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/algorithms/scan.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
-#include <sluice/views/neighbours.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/detail/views/neighbours.hpp>
 
 #include <thrust/scan.h>
 

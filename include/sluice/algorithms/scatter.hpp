@@ -1,7 +1,7 @@
 // Elements written to given indices.
 #pragma once
 
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/compat/forms.hpp>
 #include <sluice/views/gather.hpp>
 
 #include <thrust/scatter.h>

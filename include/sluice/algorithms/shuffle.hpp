@@ -1,8 +1,8 @@
 // The elements in a random order.
 #pragma once
 
-#include <sluice/algorithms/adjacent.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/detail/algorithms/adjacent.hpp>
+#include <sluice/compat/forms.hpp>
 #include <sluice/fallback/stand_in.hpp>
 
 #include <thrust/random.h>

@@ -1,10 +1,10 @@
 // Stable sorting, in place.
 #pragma once
 
-#include <sluice/algorithms/adjacent.hpp>
-#include <sluice/algorithms/deliver.hpp>
-#include <sluice/algorithms/segmented.hpp>
-#include <sluice/algorithms/sort_adjacent.hpp>
+#include <sluice/detail/algorithms/adjacent.hpp>
+#include <sluice/detail/algorithms/output.hpp>
+#include <sluice/detail/algorithms/segmented.hpp>
+#include <sluice/detail/algorithms/sort_adjacent.hpp>
 #include <sluice/views/elements.hpp>
 
 #include <thrust/sort.h>

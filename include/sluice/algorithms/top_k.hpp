@@ -1,8 +1,8 @@
 // The k greatest elements, and where they are.
 #pragma once
 
-#include <sluice/algorithms/radix_select.hpp>
-#include <sluice/algorithms/sort_adjacent.hpp>
+#include <sluice/detail/algorithms/radix_select.hpp>
+#include <sluice/detail/algorithms/sort_adjacent.hpp>
 #include <sluice/fallback/select_rows.hpp>
 #include <sluice/views/elements.hpp>
 #include <sluice/views/gather.hpp>

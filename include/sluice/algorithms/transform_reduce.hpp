@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/compat/forms.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/thrust_forms.hpp>
-#include <sluice/views/neighbours.hpp>
-#include <sluice/views/stencil.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/detail/views/neighbours.hpp>
+#include <sluice/detail/views/stencil.hpp>
 
 #include <thrust/unique.h>
 

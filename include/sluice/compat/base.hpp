@@ -1,7 +1,7 @@
 // What the names that have only an iterator form share.
 #pragma once
 
-#include <sluice/algorithms/thrust_forms.hpp>
+#include <sluice/compat/forms.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -7,7 +7,7 @@
 #include <sluice/algorithms/shuffle.hpp>
 #include <sluice/algorithms/sort.hpp>
 #include <sluice/compat/base.hpp>
-#include <sluice/views/neighbours.hpp>
+#include <sluice/detail/views/neighbours.hpp>
 
 #include <thrust/partition.h>
 

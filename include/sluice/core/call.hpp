@@ -2,7 +2,7 @@
 // src/cuda/ and src/host/ each implement this header.
 #pragma once
 
-#include <sluice/core/fault.hpp>
+#include <sluice/detail/fault.hpp>
 #include <sluice/core/policy.hpp>
 
 #include <functional>

@@ -1,7 +1,7 @@
 // What DLPack says of a tensor's type, device and layout, checked against what sluice needs.
 #pragma once
 
-#include <sluice/core/accumulator.hpp>
+#include <sluice/detail/accumulator.hpp>
 #include <sluice/memory/pitched_view.hpp>
 
 #ifndef DLPACK_DLPACK_H_ // A framework's own copy of the header serves too.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/fallback/waves.hpp>
-#include <sluice/views/protocol.hpp>
+#include <sluice/detail/views/protocol.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -2,7 +2,7 @@
 // before they are written (NVIDIA/cccl#5297), and on the CPU a comparison that throws ends the program.
 #pragma once
 
-#include <sluice/core/merge_path.hpp>
+#include <sluice/detail/merge_path.hpp>
 #include <sluice/fallback/map.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {

@@ -2,7 +2,7 @@
 // and copy_if reorder operands, evaluate elements twice or lose float precision.
 #pragma once
 
-#include <sluice/core/divider.hpp>
+#include <sluice/detail/divider.hpp>
 #include <sluice/fallback/through_thrust.hpp>
 
 #include <thrust/for_each.h>

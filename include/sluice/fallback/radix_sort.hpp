@@ -1,11 +1,11 @@
 // Stable sorts of numbers by their digits, on a GPU. CUB's is at the limit, so sluice has none of its own.
 #pragma once
 
-#include <sluice/core/radix.hpp>
+#include <sluice/detail/radix.hpp>
 #include <sluice/fallback/stand_in.hpp>
 #include <sluice/fallback/through_thrust.hpp>
 #include <sluice/memory/buffer.hpp>
-#include <sluice/memory/transfer.hpp>
+#include <sluice/detail/memory/transfer.hpp>
 
 #include <cub/device/device_radix_sort.cuh>
 

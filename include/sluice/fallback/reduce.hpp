@@ -1,7 +1,7 @@
 // Reduces a view, or each of its rows, through Thrust.
 #pragma once
 
-#include <sluice/core/reducer.hpp>
+#include <sluice/detail/reducer.hpp>
 #include <sluice/fallback/parallel_for.hpp>
 #include <sluice/views/as_matrix.hpp>
 

@@ -1,9 +1,9 @@
 // Combines each element's value into the bin that its key names, through Thrust.
 #pragma once
 
-#include <sluice/core/bins.hpp>
+#include <sluice/detail/bins.hpp>
 #include <sluice/fallback/parallel_for.hpp>
-#include <sluice/views/protocol.hpp>
+#include <sluice/detail/views/protocol.hpp>
 
 #if SLUICE_COMPILES_FOR_GPU
 #include <sluice/kernels/block/combine.hpp>

@@ -1,9 +1,9 @@
 // Reduces the segments in each tile of the merged sequence of elements and segment ends, through Thrust.
 #pragma once
 
-#include <sluice/core/segments.hpp>
+#include <sluice/detail/segments.hpp>
 #include <sluice/fallback/parallel_for.hpp>
-#include <sluice/views/protocol.hpp>
+#include <sluice/detail/views/protocol.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

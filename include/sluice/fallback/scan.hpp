@@ -1,9 +1,9 @@
 // Scans a view, or each of its rows, through Thrust.
 #pragma once
 
-#include <sluice/core/reducer.hpp>
+#include <sluice/detail/reducer.hpp>
 #include <sluice/fallback/waves.hpp>
-#include <sluice/views/flatten.hpp>
+#include <sluice/detail/views/flatten.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -1,8 +1,8 @@
 // Running sums of integers by Thrust's own scan. They are the only scans whose result its grouping cannot change.
 #pragma once
 
-#include <sluice/core/reducer.hpp>
-#include <sluice/core/shape.hpp>
+#include <sluice/detail/reducer.hpp>
+#include <sluice/detail/shape.hpp>
 #include <sluice/fallback/through_thrust.hpp>
 
 #include <thrust/iterator/transform_iterator.h>

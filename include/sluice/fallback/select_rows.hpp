@@ -2,9 +2,9 @@
 #pragma once
 
 #include <sluice/core/indexed.hpp>
-#include <sluice/core/radix.hpp>
+#include <sluice/detail/radix.hpp>
 #include <sluice/fallback/parallel_for.hpp>
-#include <sluice/views/protocol.hpp>
+#include <sluice/detail/views/protocol.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

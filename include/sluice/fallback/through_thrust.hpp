@@ -1,7 +1,7 @@
 // Runs one of Thrust's algorithms on a call's stream, with the call's memory and sluice's errors.
 #pragma once
 
-#include <sluice/core/back_end.hpp>
+#include <sluice/detail/back_end.hpp>
 
 #if SLUICE_COMPILES_FOR_GPU
 #include <thrust/system/cuda/execution_policy.h>

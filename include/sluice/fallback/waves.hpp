@@ -1,7 +1,7 @@
 // What compaction and scans share: they go through the input in waves that fit a small scratch buffer.
 #pragma once
 
-#include <sluice/core/pack.hpp>
+#include <sluice/detail/pack.hpp>
 #include <sluice/fallback/parallel_for.hpp>
 #include <sluice/memory/buffer.hpp>
 

@@ -1,7 +1,7 @@
 // A stable sort by any comparison: each block sorts a tile, and then each pass merges runs twice as long.
 #pragma once
 
-#include <sluice/core/back_end.hpp>
+#include <sluice/detail/back_end.hpp>
 #include <sluice/kernels/block/merge_tile.hpp>
 #include <sluice/kernels/tuning.hpp>
 #include <sluice/kernels/warp/search.hpp>

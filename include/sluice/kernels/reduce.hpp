@@ -3,7 +3,7 @@
 
 #include <sluice/kernels/tuning.hpp>
 #include <sluice/kernels/warp/fold.hpp>
-#include <sluice/views/memory.hpp>
+#include <sluice/detail/views/memory.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

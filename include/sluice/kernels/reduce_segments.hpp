@@ -1,7 +1,7 @@
 // Reduces the segments in one tile of the merged sequence of elements and segment ends.
 #pragma once
 
-#include <sluice/core/segments.hpp>
+#include <sluice/detail/segments.hpp>
 #include <sluice/kernels/block/scan.hpp>
 #include <sluice/kernels/block/tile_layout.hpp>
 #include <sluice/kernels/tuning.hpp>

@@ -1,7 +1,7 @@
 // Scans each row of a matrix in one pass. A flat view is one row.
 #pragma once
 
-#include <sluice/core/reducer.hpp>
+#include <sluice/detail/reducer.hpp>
 #include <sluice/kernels/block/look_back.hpp>
 #include <sluice/kernels/block/packs.hpp>
 #include <sluice/kernels/warp/stream.hpp>

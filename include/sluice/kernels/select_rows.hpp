@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/core/indexed.hpp>
-#include <sluice/core/radix.hpp>
+#include <sluice/detail/radix.hpp>
 #include <sluice/kernels/block/packs.hpp>
 #include <sluice/kernels/tuning.hpp>
 #include <sluice/kernels/warp/rank.hpp>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <sluice/core/call.hpp>
-#include <sluice/core/pack.hpp>
-#include <sluice/core/shape.hpp>
+#include <sluice/detail/pack.hpp>
+#include <sluice/detail/shape.hpp>
 
 #include <cuda_runtime.h>
 

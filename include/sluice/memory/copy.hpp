@@ -1,9 +1,9 @@
 // `copy` and `to_host`. Stored elements are moved here, with no kernel; what needs one is passed on.
 #pragma once
 
-#include <sluice/core/algorithm.hpp>
-#include <sluice/memory/range_from.hpp>
-#include <sluice/memory/transfer.hpp>
+#include <sluice/detail/dispatch.hpp>
+#include <sluice/compat/range_from.hpp>
+#include <sluice/detail/memory/transfer.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -1,7 +1,7 @@
 // A growable array in device memory.
 #pragma once
 
-#include <sluice/memory/transfer.hpp>
+#include <sluice/detail/memory/transfer.hpp>
 
 #include <compare>
 #include <initializer_list>

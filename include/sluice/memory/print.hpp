@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/core/indexed.hpp>
-#include <sluice/core/short_float.hpp>
+#include <sluice/detail/short_float.hpp>
 #include <sluice/memory/copy.hpp>
 
 #include <cuda/std/__tuple_dir/tuple_size.h>

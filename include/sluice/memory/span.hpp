@@ -1,9 +1,9 @@
 // Non-owning, one-dimensional views of device memory.
 #pragma once
 
-#include <sluice/core/checked.hpp>
-#include <sluice/memory/conversions.hpp>
-#include <sluice/memory/device_iterator.hpp>
+#include <sluice/detail/checked.hpp>
+#include <sluice/detail/memory/conversions.hpp>
+#include <sluice/detail/memory/device_iterator.hpp>
 
 namespace SLUICE_NAMESPACE {
 namespace detail {

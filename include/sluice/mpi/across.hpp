@@ -9,7 +9,7 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// The `Groups` of algorithms/lift.hpp for a range that this rank holds whole. Each step is the plain call.
+/// The `Groups` of detail/algorithms/lift.hpp for a range that this rank holds whole. Each step is the plain call.
 struct whole_range {
   static constexpr bool chooses_what_lifts = true;
 
@@ -46,7 +46,7 @@ struct whole_range {
   }
 };
 
-/// The `Groups` of algorithms/lift.hpp. There is one, which every rank has a part of.
+/// The `Groups` of detail/algorithms/lift.hpp. There is one, which every rank has a part of.
 struct all_shards : element_wise_steps {
   static constexpr bool chooses_what_lifts = true;
 

@@ -1,7 +1,7 @@
 // A call in words, which the ranks compare, and an error shows if they differ.
 #pragma once
 
-#include <sluice/core/accumulator.hpp>
+#include <sluice/detail/accumulator.hpp>
 
 #include <array>
 #include <charconv>

@@ -1,7 +1,7 @@
 // A histogram of all the shards: each rank counts its own, and MPI adds the counts.
 #pragma once
 
-#include <sluice/algorithms/deliver.hpp>
+#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/algorithms/histogram.hpp>
 #include <sluice/mpi/device.hpp>
 

@@ -1,9 +1,9 @@
 // A list from each rank, joined in pairs up a tree and then given to all.
 #pragma once
 
-#include <sluice/algorithms/write_elements.hpp>
+#include <sluice/detail/algorithms/write.hpp>
 #include <sluice/mpi/device.hpp>
-#include <sluice/views/generate.hpp>
+#include <sluice/detail/views/generate.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

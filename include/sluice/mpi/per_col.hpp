@@ -45,7 +45,7 @@ struct element_wise_steps {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// The `Groups` of algorithms/lift.hpp, for `across(comm, per_col(closure))`.
+/// The `Groups` of detail/algorithms/lift.hpp, for `across(comm, per_col(closure))`.
 struct sharded_cols : element_wise_steps {
   team& ranks;
 

@@ -1,7 +1,7 @@
 // What a program on many ranks needs beside `across`. It is usable from a plain .cpp file.
 #pragma once
 
-#include <sluice/core/shape.hpp>
+#include <sluice/detail/shape.hpp>
 #include <sluice/mpi/team.hpp>
 
 #ifndef SLUICE_HOST

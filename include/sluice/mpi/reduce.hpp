@@ -1,7 +1,7 @@
 // A reduction of all the shards: each rank makes one state, and every rank folds those in rank order.
 #pragma once
 
-#include <sluice/algorithms/deliver.hpp>
+#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/mpi/device.hpp>
 

@@ -1,7 +1,7 @@
 // A scan of all the shards: each rank reduces its own, and then scans it from the fold of those before.
 #pragma once
 
-#include <sluice/algorithms/adjacent.hpp>
+#include <sluice/detail/algorithms/adjacent.hpp>
 #include <sluice/algorithms/scan.hpp>
 #include <sluice/mpi/reduce.hpp>
 

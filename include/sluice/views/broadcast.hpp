@@ -1,7 +1,7 @@
 // A vector repeated as every row, or as every column, of a matrix.
 #pragma once
 
-#include <sluice/views/all.hpp>
+#include <sluice/detail/views/all.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,7 +1,7 @@
 // A range without its first elements.
 #pragma once
 
-#include <sluice/views/all.hpp>
+#include <sluice/detail/views/all.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

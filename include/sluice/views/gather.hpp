@@ -1,7 +1,7 @@
 // The elements at given indices.
 #pragma once
 
-#include <sluice/views/all.hpp>
+#include <sluice/detail/views/all.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,9 +1,9 @@
 // Every index of a box of any rank.
 #pragma once
 
-#include <sluice/core/divider.hpp>
-#include <sluice/views/all.hpp>
-#include <sluice/views/generate.hpp>
+#include <sluice/detail/divider.hpp>
+#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/views/generate.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,9 +1,9 @@
 // Random numbers that depend on a seed and their position alone.
 #pragma once
 
-#include <sluice/core/accumulator.hpp>
-#include <sluice/core/philox.hpp>
-#include <sluice/views/all.hpp>
+#include <sluice/detail/accumulator.hpp>
+#include <sluice/detail/philox.hpp>
+#include <sluice/detail/views/all.hpp>
 
 #include <cmath>
 #include <limits>

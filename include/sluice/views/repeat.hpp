@@ -1,8 +1,8 @@
 // One value, many times.
 #pragma once
 
-#include <sluice/views/all.hpp>
-#include <sluice/views/generate.hpp>
+#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/views/generate.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

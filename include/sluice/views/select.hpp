@@ -1,8 +1,8 @@
 // The elements whose flag is set.
 #pragma once
 
-#include <sluice/core/functions.hpp>
-#include <sluice/views/stencil.hpp>
+#include <sluice/detail/functions.hpp>
+#include <sluice/detail/views/stencil.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,7 +1,7 @@
 // Every n-th element.
 #pragma once
 
-#include <sluice/views/all.hpp>
+#include <sluice/detail/views/all.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

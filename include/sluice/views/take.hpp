@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/memory/device_value.hpp>
-#include <sluice/views/counted.hpp>
+#include <sluice/detail/views/counted.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,8 +1,8 @@
 // Elements stored as they pass.
 #pragma once
 
-#include <sluice/views/generate.hpp>
-#include <sluice/views/overlap.hpp>
+#include <sluice/detail/views/generate.hpp>
+#include <sluice/detail/views/overlap.hpp>
 #include <sluice/views/zip.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -49,7 +49,7 @@ private:
   Out out_;
 };
 
-/// A tee after a reduction, as core/last_steps.hpp describes.
+/// A tee after a reduction, as detail/last_steps.hpp describes.
 template <class Earlier, class Out> struct last_tee {
   template <class T> using result = typename Earlier::template result<T>;
 

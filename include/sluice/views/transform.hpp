@@ -1,7 +1,7 @@
 // Each element through a function.
 #pragma once
 
-#include <sluice/views/all.hpp>
+#include <sluice/detail/views/all.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -48,7 +48,7 @@ private:
   mutable F f_; // Its call operator need not be const.
 };
 
-/// A transform after a reduction, as core/last_steps.hpp describes.
+/// A transform after a reduction, as detail/last_steps.hpp describes.
 template <class Earlier, class F> struct last_transform {
   template <class T> using result = typename element_result<F, typename Earlier::template result<T>>::type;
 

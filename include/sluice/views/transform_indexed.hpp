@@ -1,7 +1,7 @@
 // Each element of a matrix, with its row and column, through a function.
 #pragma once
 
-#include <sluice/views/generate.hpp>
+#include <sluice/detail/views/generate.hpp>
 #include <sluice/views/transform.hpp>
 #include <sluice/views/zip.hpp>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/views/filter.hpp>
-#include <sluice/views/gaps.hpp>
+#include <sluice/detail/views/gaps.hpp>
 #include <sluice/views/zip.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

@@ -1,9 +1,9 @@
 // `place = op(place, value)`, while other threads do the same.
 #pragma once
 
-#include <sluice/core/bins.hpp>
+#include <sluice/detail/bins.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
-#include <sluice/views/protocol.hpp>
+#include <sluice/detail/views/protocol.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

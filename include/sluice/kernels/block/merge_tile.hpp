@@ -1,7 +1,7 @@
 // A tile of a merge sort in shared memory, and the run of it that each thread holds in registers.
 #pragma once
 
-#include <sluice/core/merge_path.hpp>
+#include <sluice/detail/merge_path.hpp>
 #include <sluice/kernels/block/packs.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

@@ -1,9 +1,9 @@
 // Cuts a view into packs, and turns fetched packs into values.
 #pragma once
 
-#include <sluice/core/divider.hpp>
+#include <sluice/detail/divider.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
-#include <sluice/views/protocol.hpp>
+#include <sluice/detail/views/protocol.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

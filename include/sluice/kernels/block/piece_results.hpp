@@ -1,7 +1,7 @@
 // Where the folds of the pieces of rows go.
 #pragma once
 
-#include <sluice/core/reducer.hpp>
+#include <sluice/detail/reducer.hpp>
 #include <sluice/kernels/block/packs.hpp>
 #include <sluice/memory/buffer.hpp>
 #include <sluice/views/as_matrix.hpp>

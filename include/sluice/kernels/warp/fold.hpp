@@ -1,7 +1,7 @@
 // One warp reduces a run of adjacent elements.
 #pragma once
 
-#include <sluice/core/reducer.hpp>
+#include <sluice/detail/reducer.hpp>
 #include <sluice/kernels/warp/scan.hpp>
 #include <sluice/kernels/warp/stream.hpp>
 

@@ -1,7 +1,7 @@
 // A search that several lanes share, so that it waits for memory fewer times.
 #pragma once
 
-#include <sluice/core/merge_path.hpp>
+#include <sluice/detail/merge_path.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

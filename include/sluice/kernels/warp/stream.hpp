@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/kernels/warp/lanes.hpp>
-#include <sluice/views/protocol.hpp>
+#include <sluice/detail/views/protocol.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -4,8 +4,8 @@
 #include <scheduler.hpp>
 
 #include <sluice/core/call.hpp>
-#include <sluice/core/pack.hpp>
-#include <sluice/core/shape.hpp>
+#include <sluice/detail/pack.hpp>
+#include <sluice/detail/shape.hpp>
 
 #include <bit>
 

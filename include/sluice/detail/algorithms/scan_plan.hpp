@@ -1,0 +1,117 @@
+// The reducers of scans, and the types in which they accumulate.
+#pragma once
+
+#include <sluice/algorithms/reduce.hpp>
+#include <sluice/detail/views/segment_places.hpp>
+
+#include <numeric>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class Acc, class Op, class Stored>
+concept scan_widens = !std::same_as<wide_enough_t<Acc, Stored>, Acc> &&
+                      (widening_operator<Op> || (widens_to<Acc, Stored> && operator_on<Op, Stored>));
+
+/// The accumulator of a scan of `T`s with `Op`, which would be `Acc` but for a destination of `Stored`.
+template <class Acc, class Op, class T, class Stored> consteval auto scan_accumulator() {
+  if constexpr (std::is_void_v<Stored>) {
+    if constexpr (std::same_as<Op, addition>) {
+      return std::type_identity<sum_t<Acc>>{};
+    } else {
+      return std::type_identity<Acc>{};
+    }
+  } else if constexpr (scan_widens<Acc, Op, Stored>) {
+    return std::type_identity<wide_enough_t<Acc, Stored>>{};
+  } else if constexpr (plain_addition<Op, Acc> && whole_number<Acc> && std::integral<T> && whole_number<Stored>) {
+    return std::make_unsigned<Stored>{}; // The store keeps only these bits, and no others affect them.
+  } else {
+    return std::type_identity<Acc>{};
+  }
+}
+
+/// The operator of an accumulator that was narrowed, or else `op`.
+template <class Acc, class Wide, class Op> auto scan_operator(const Op& op) {
+  if constexpr (plain_addition<Op, Wide> && sizeof(Acc) <= sizeof(Wide)) {
+    return addition{};
+  } else {
+    return op;
+  }
+}
+
+/// The reducer of a scan of `T`s, with an init or without.
+template <class T, class Stored, class Op, class... Init> auto scan_reducer(const Op& op, const Init&... init) {
+  using Natural = result_t<Op, std::tuple_element_t<0, std::tuple<Init..., T>>, T>;
+  using Acc = typename decltype(scan_accumulator<Natural, Op, T, Stored>())::type;
+  static_assert(operator_on<Op, Acc> && std::is_constructible_v<Acc, const T&>,
+                "sluice: a scan's operator must combine two accumulators, and elements must convert to one; "
+                "transform them first, as in x | sl::transform(f) | sl::inclusive_scan(op)");
+  warn_if_narrowing<Op, Natural>();
+  const auto own_op = scan_operator<Acc, Natural>(op);
+  using reducer = fold_reducer<Acc, std::remove_const_t<decltype(own_op)>, sizeof...(Init) == 1>;
+  if constexpr (sizeof...(Init) == 1) {
+    return reducer{static_cast<Acc>(init)..., own_op};
+  } else {
+    return reducer{zero_value<Acc>(), own_op};
+  }
+}
+
+/// In a lifted scan a filter keeps the shape: a dropped element repeats the result before it.
+template <class View, class Reducer> auto plan_scan(const View& view, const Reducer& reducer) {
+  if constexpr (View::traits.filtered) {
+    return plan_reduction(gaps_view<View>(view), skipping_gaps<Reducer>{reducer});
+  } else {
+    return plan_reduction(view, reducer);
+  }
+}
+
+/// The same scan on the host.
+template <scan_kind Kind, class It, class O, class Acc, class Op, bool UsesInit>
+O scan_on_host(It first, It last, O out, const fold_reducer<Acc, Op, UsesInit>& reducer) {
+  const auto op = [&](const Acc& a, const Acc& b) { return static_cast<Acc>(reducer.op(a, b)); };
+  const auto lift = [](const std::iter_value_t<It>& element) { return static_cast<Acc>(element); };
+  if constexpr (Kind == scan_kind::exclusive) {
+    return std::transform_exclusive_scan(first, last, out, reducer.init, op, lift);
+  } else if constexpr (UsesInit) {
+    return std::transform_inclusive_scan(first, last, out, op, lift, reducer.init);
+  } else {
+    return std::transform_inclusive_scan(first, last, out, op, lift);
+  }
+}
+
+/// Outside the segments every element does, so that the operator never joins two of those.
+struct ends_segment {
+  using value_type = bool;
+  index_t segments;
+
+  SLUICE_DEVICE bool operator()(const segment_place& place) const {
+    return place.is_last || place.segment < 0 || place.segment == segments;
+  }
+};
+
+/// Makes one scan start afresh after each element that is zipped with true. `Marks` wider than a byte count those too.
+template <scan_kind Kind, class Reducer, class Marks = std::uint8_t> struct segmented_scan {
+  struct state {
+    typename Reducer::state value;
+    Marks marks; ///< Twice the segments that end before the run's last element, and one more if that ends one.
+  };
+  using result = typename Reducer::result;
+
+  Reducer inner;
+
+  template <class T>
+  [[nodiscard]] SLUICE_DEVICE state lift(const cuda::std::tuple<T, bool>& marked, index_t position) const {
+    return {inner.lift(cuda::std::get<0>(marked), position), static_cast<Marks>(cuda::std::get<1>(marked))};
+  }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
+    using Value = typename Reducer::state;
+    const auto marks = sizeof(Marks) > 1 ? a.marks + (a.marks & 1U) + b.marks : b.marks | (a.marks != 0 ? 2U : 0U);
+    return {(a.marks & 1U) != 0 || b.marks > 1 ? Value(b.value) : Value(inner(a.value, b.value)),
+            static_cast<Marks>(marks)};
+  }
+  [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t origin) const {
+    return Kind == scan_kind::exclusive && (total.marks & 1U) != 0 ? inner.empty() : inner.finish(total.value, origin);
+  }
+  [[nodiscard]] SLUICE_FN result empty() const { return inner.empty(); }
+};
+
+} // namespace SLUICE_NAMESPACE::detail

@@ -1,0 +1,25 @@
+// What the back ends of `reduce_by_index` are given.
+#pragma once
+
+#include <sluice/detail/accumulator.hpp>
+#include <sluice/detail/fault.hpp>
+
+#include <cuda/std/optional>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// An input element. A back end combines its value into bin `key`, if there is one.
+template <class Key, class T> struct keyed {
+  Key key;
+  T value;
+};
+
+/// Calls `use(element)` unless a filter has dropped it.
+template <class T, class Use> SLUICE_DEVICE void if_present(const T& element, Use use) { use(element); }
+template <class T, class Use> SLUICE_DEVICE void if_present(const cuda::std::optional<T>& element, Use use) {
+  if (element) {
+    use(*element);
+  }
+}
+
+} // namespace SLUICE_NAMESPACE::detail

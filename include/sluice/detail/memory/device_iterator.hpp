@@ -1,0 +1,173 @@
+// Iterators over device memory, and the reference that lets the host read and write through them.
+#pragma once
+
+#include <sluice/core/call.hpp>
+#include <sluice/detail/invoke.hpp>
+
+#include <thrust/iterator/iterator_traits.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <new>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// The `T` whose bytes are at `bytes`. `T` needs no default constructor.
+template <class T> T load_bytes(const void* bytes) {
+  alignas(T) std::array<std::byte, sizeof(T)> aligned;
+  std::memcpy(aligned.data(), bytes, sizeof(T));
+  return *std::launder(reinterpret_cast<const T*>(aligned.data()));
+}
+
+/// Copies one value from the device and waits for it.
+template <class T> T download(const call& running, const T* on_device) {
+  std::array<std::byte, sizeof(T)> bytes{};
+  running.copy(bytes.data(), on_device, sizeof(T));
+  running.wait();
+  return load_bytes<T>(bytes.data());
+}
+
+template <class T> void upload(const call& running, T* on_device, const T& value) {
+  const T* from = &value;
+  if (!running.waits()) { // CUDA does not promise to have read even pageable memory when a copy returns.
+    const auto kept = std::make_shared<T>(value);
+    running.keep(kept);
+    from = kept.get();
+  }
+  running.copy(on_device, from, sizeof(T));
+  running.settle();
+}
+
+/// Stands for an element on the device. On the host, each read or write is one copy.
+template <class T> class device_reference {
+public:
+  using value_type = std::remove_const_t<T>;
+
+  // With these and `&`, Thrust unwraps it to a real reference in device code.
+  using pointer = T*;
+  struct wrapped_reference_hint {};
+
+  SLUICE_FN explicit device_reference(T* element) : element_(element) {}
+  device_reference(const device_reference&) = default;
+
+  SLUICE_FN operator value_type() const {
+#ifdef __CUDA_ARCH__
+    return *element_;
+#else
+    return download(call("read an element", nullptr), element_);
+#endif
+  }
+
+  // Assignment writes the element, as it does through a real reference, so it is const.
+  // NOLINTBEGIN(misc-unconventional-assign-operator, *-unhandled-self-assignment)
+  SLUICE_FN const device_reference& operator=(const value_type& value) const {
+    static_assert(!std::is_const_v<T>, "sluice: this element is const");
+#ifdef __CUDA_ARCH__
+    *element_ = value;
+#else
+    upload(call("write an element", nullptr), element_, value);
+#endif
+    return *this;
+  }
+  SLUICE_FN const device_reference& operator=(const device_reference& other) const {
+    *this = other.get();
+    return *this;
+  }
+  // NOLINTEND(misc-unconventional-assign-operator, *-unhandled-self-assignment)
+
+  SLUICE_FN T* operator&() const { return element_; }
+  [[nodiscard]] SLUICE_FN value_type get() const { return *this; }
+
+  // clang-format off
+  SLUICE_FN device_reference operator+=(const value_type& x) const { return *this = static_cast<value_type>(get() + x); }
+  SLUICE_FN device_reference operator-=(const value_type& x) const { return *this = static_cast<value_type>(get() - x); }
+  SLUICE_FN device_reference operator*=(const value_type& x) const { return *this = static_cast<value_type>(get() * x); }
+  SLUICE_FN device_reference operator/=(const value_type& x) const { return *this = static_cast<value_type>(get() / x); }
+  SLUICE_FN device_reference operator%=(const value_type& x) const { return *this = static_cast<value_type>(get() % x); }
+  SLUICE_FN device_reference operator&=(const value_type& x) const { return *this = static_cast<value_type>(get() & x); }
+  SLUICE_FN device_reference operator|=(const value_type& x) const { return *this = static_cast<value_type>(get() | x); }
+  SLUICE_FN device_reference operator^=(const value_type& x) const { return *this = static_cast<value_type>(get() ^ x); }
+  SLUICE_FN device_reference operator<<=(int bits) const { return *this = static_cast<value_type>(get() << bits); }
+  SLUICE_FN device_reference operator>>=(int bits) const { return *this = static_cast<value_type>(get() >> bits); }
+  SLUICE_FN device_reference operator++() const { value_type value = get(); return *this = ++value; }
+  SLUICE_FN device_reference operator--() const { value_type value = get(); return *this = --value; }
+  // clang-format on
+
+  SLUICE_FN value_type operator++(int) const {
+    value_type value = get();
+    const value_type old = value++;
+    *this = value;
+    return old;
+  }
+  SLUICE_FN value_type operator--(int) const {
+    value_type value = get();
+    const value_type old = value--;
+    *this = value;
+    return old;
+  }
+
+  SLUICE_FN friend void swap(device_reference a, device_reference b) { // NOLINT(*-noexcept-swap, *-exception-escape)
+    const value_type held = a;
+    a = b;
+    b = held;
+  }
+
+private:
+  T* element_;
+};
+
+/// The arithmetic of a random-access iterator, for one that provides `position()`, `+=` and `*`.
+template <class Iterator> struct random_access_operators {
+  // What Thrust's own device iterators have. It takes `random_access_device_iterator_tag` for a host category.
+  using iterator_category = thrust::detail::iterator_category_with_system_and_traversal<
+      std::random_access_iterator_tag, thrust::device_system_tag, thrust::random_access_traversal_tag>;
+  using iterator_concept = std::random_access_iterator_tag;
+  using difference_type = index_t;
+
+  // clang-format off
+  SLUICE_FN friend Iterator& operator-=(Iterator& it, index_t n) { return it += -n; }
+  SLUICE_FN friend Iterator& operator++(Iterator& it) { return it += 1; }
+  SLUICE_FN friend Iterator& operator--(Iterator& it) { return it += -1; }
+  SLUICE_FN friend Iterator operator++(Iterator& it, int) { Iterator old = it; it += 1; return old; }
+  SLUICE_FN friend Iterator operator--(Iterator& it, int) { Iterator old = it; it += -1; return old; }
+  SLUICE_FN friend Iterator operator+(Iterator it, index_t n) { return it += n; }
+  SLUICE_FN friend Iterator operator+(index_t n, Iterator it) { return it += n; }
+  SLUICE_FN friend Iterator operator-(Iterator it, index_t n) { return it += -n; }
+  SLUICE_FN friend index_t operator-(const Iterator& a, const Iterator& b) { return a.position() - b.position(); }
+  SLUICE_FN friend bool operator==(const Iterator& a, const Iterator& b) { return a.position() == b.position(); }
+  SLUICE_FN friend bool operator<(const Iterator& a, const Iterator& b) { return a.position() < b.position(); }
+  SLUICE_FN friend bool operator>(const Iterator& a, const Iterator& b) { return b < a; }
+  SLUICE_FN friend bool operator<=(const Iterator& a, const Iterator& b) { return !(b < a); }
+  SLUICE_FN friend bool operator>=(const Iterator& a, const Iterator& b) { return !(a < b); }
+  // clang-format on
+};
+
+/// A pointer whose type says that it points to the device.
+template <class T> class device_iterator : public random_access_operators<device_iterator<T>> {
+public:
+  using value_type = std::remove_const_t<T>;
+  using pointer = T*;
+  using reference = std::conditional_t<std::is_const_v<T>, value_type, device_reference<T>>;
+
+  device_iterator() = default;
+  SLUICE_FN explicit device_iterator(T* element) : element_(element) {}
+
+  template <std::same_as<value_type> U>
+    requires std::is_const_v<T>
+  SLUICE_FN device_iterator(device_iterator<U> other) : element_(other.position()) {}
+
+  [[nodiscard]] SLUICE_FN T* position() const { return element_; }
+  SLUICE_FN reference operator*() const { return device_reference<T>(element_); }
+  SLUICE_FN reference operator[](index_t n) const { return device_reference<T>(element_ + n); }
+
+  SLUICE_FN device_iterator& operator+=(index_t n) {
+    element_ += n;
+    return *this;
+  }
+
+private:
+  T* element_ = nullptr;
+};
+
+} // namespace SLUICE_NAMESPACE::detail

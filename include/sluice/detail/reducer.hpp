@@ -1,0 +1,71 @@
+// What the back ends ask of a reduction.
+#pragma once
+
+#include <sluice/detail/pack.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+// A reducer provides:
+//
+//   state, result
+//   lift(element, position)     The state of one element.
+//   operator()(earlier, later)  The state of two adjacent runs. Associative; it needs no identity.
+//   finish(state, origin)       The result. Positions count from `origin`.
+//   empty()                     The result of no elements.
+//
+// and, if the order of its operands does not matter:
+//
+//   merge(a, b)                 The state of two sets of elements, which may be interleaved.
+//
+// A back end never sees a filter: detail/algorithms/reduction.hpp folds it into the states.
+
+template <class Reducer>
+concept any_order = Reducer::commutative;
+
+template <class Reducer> struct merging {
+  const Reducer& reducer;
+
+  template <class State> SLUICE_DEVICE State operator()(const State& a, const State& b) const {
+    if constexpr (any_order<Reducer>) {
+      return reducer.merge(a, b);
+    } else {
+      return reducer(a, b);
+    }
+  }
+};
+
+/// The first pass of a reduction in two: its results are states.
+template <class Reducer> struct unfinished : Reducer {
+  using state = typename Reducer::state;
+  using result = state;
+
+  [[nodiscard]] SLUICE_DEVICE state finish(const state& total, index_t /*origin*/) const { return total; }
+};
+
+/// The second pass: its elements are states.
+template <class Reducer> struct resumed : Reducer {
+  using state = typename Reducer::state;
+
+  [[nodiscard]] SLUICE_DEVICE state lift(const state& part, index_t /*position*/) const { return part; }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const { return merging<Reducer>{*this}(a, b); }
+};
+
+/// The fold of a run of elements, or if the fold starts afresh within the run, of those from there on.
+template <class State> struct since_restart {
+  State value;
+  bool restarted;
+};
+
+template <class Op> struct restarting {
+  const Op& op;
+
+  template <class State>
+  SLUICE_DEVICE since_restart<State> operator()(const since_restart<State>& a, const since_restart<State>& b) const {
+    return {b.restarted ? State(b.value) : State(op(a.value, b.value)), a.restarted || b.restarted};
+  }
+};
+
+/// What a scan writes for an element: the fold up to and including it, or of those before it.
+enum class scan_kind : std::uint8_t { inclusive, exclusive };
+
+} // namespace SLUICE_NAMESPACE::detail

@@ -1,0 +1,190 @@
+// Hopper's matmul kernel, for every type. docs/matmul-kernel.md walks through it.
+//
+// An arithmetic derives from `tile_geometry`, and provides:
+//
+//   sums_type, first_row(warp)     A thread's fragment, and where it lies.
+//   multiply(sums, stages, job)    Sets the sums. It acquires and releases one stage for each step of the depth.
+//   a_layout, b_layout             What it can read.
+//   step_clocks                    About how long a step takes.
+#pragma once
+
+#include <sluice/matmul/kernels/hopper/split_arithmetic.hpp>
+#include <sluice/matmul/kernels/hopper/staged_store.hpp>
+
+namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS {
+
+/// Registers are dealt out to groups of four warps, so the one producer thread comes with a whole group.
+inline constexpr int producer_warps = 4;
+inline constexpr int pipeline_threads = (producer_warps + consumer_warps) * warp_size;
+
+struct tensor_maps {
+  tensor_map a;
+  tensor_map b;
+  tensor_map c;
+};
+
+/// How the copy engine cuts an operand. Only boxes with a real line are loaded: the rest of a stage feeds sums that
+/// nobody reads.
+struct operand_load {
+  bool along_depth;
+  int box_lines;
+
+  [[nodiscard]] SLUICE_DEVICE int bytes_for(int lines) const {
+    return (lines + box_lines - 1) / box_lines * box_lines * row_bytes;
+  }
+};
+
+struct line_range {
+  int first;
+  int last;
+};
+
+/// One block stays on each multiprocessor and takes tile after tile. Its producer runs ahead, across the ends of
+/// tiles too, so that the next tile's operands arrive while this one's sums are stored.
+template <class Arithmetic, class Sink> struct pipeline {
+  using sums_type = typename Arithmetic::sums_type;
+  static constexpr int cluster = Arithmetic::cluster;
+  static constexpr bool stages_output = can_stage<Sink, sums_type>;
+
+  struct shared {
+    staging_boxes staging[consumer_warps];
+    stage_ring<Arithmetic> ring;
+  };
+
+  Arithmetic arithmetic;
+  Sink sink;
+  tile_schedule schedule;
+  operand_load a;
+  operand_load b;
+  bool c_is_mapped;
+
+  /// For `precision::split` two kernels are launched, and these findings say which of them does the work.
+  const unsigned* findings;
+
+  SLUICE_DEVICE void operator()(shared& memory, const tensor_maps& maps) const {
+    if (findings != nullptr && split_findings::allow_split(*findings) != std::same_as<Arithmetic, split_arithmetic>) {
+      return;
+    }
+    if (simt::thread_index() == 0) {
+      prefetch(maps.a);
+      prefetch(maps.b);
+      memory.ring.set_up();
+    }
+    cluster == 1 ? simt::barrier() : cluster_barrier();
+
+    // Through a shuffle, the compiler knows that it is the same in every lane.
+    const auto warp = static_cast<int>(simt::shuffle_word(warp_index(), 0));
+    if (warp < producer_warps) {
+      asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+      if (simt::thread_index() == 0) {
+        produce(memory.ring, maps);
+      }
+    } else {
+      asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+      consume(memory, maps, warp - producer_warps);
+    }
+  }
+
+private:
+  SLUICE_DEVICE static int rank() { return static_cast<int>(blockIdx.x % cluster); }
+
+  template <class Visit> SLUICE_DEVICE void for_each_item(Visit visit) const {
+    for (unsigned number = blockIdx.x / cluster; number < schedule.count(); number += gridDim.x / cluster) {
+      work_item item = schedule[number];
+      item.row += rank() * Arithmetic::rows;
+      visit(item);
+    }
+  }
+
+  [[nodiscard]] SLUICE_DEVICE int real_rows(const work_item& item) const {
+    return share_of(sink.extent.rows - item.row, Arithmetic::rows);
+  }
+  SLUICE_DEVICE static int real_cols(const work_item& item, index_t col) {
+    return share_of(item.last_col - col, Arithmetic::cols);
+  }
+
+  SLUICE_DEVICE void produce(stage_ring<Arithmetic>& ring, const tensor_maps& maps) const {
+    ring_position<Arithmetic::stages> at;
+    for_each_item([&](const work_item& item) {
+      const int rows = real_rows(item);
+      for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
+        const int cols = real_cols(item, col);
+        const int bytes = Arithmetic::planes * (a.bytes_for(rows) + b.bytes_for(cols));
+        for (auto k = static_cast<int>(item.first_k); k < static_cast<int>(item.last_k);
+             k += Arithmetic::depth, at.advance()) {
+          ring.emptied[at.stage].wait(at.lap ^ 1);
+          barrier& filled = ring.filled[at.stage];
+          filled.arrive_expecting(bytes);
+          const int turn = (rank() + at.stage) % cluster; // It changes, so that an odd box falls to each block alike.
+          SLUICE_UNROLL
+          for (int plane = 0; plane < Arithmetic::planes; ++plane) {
+            std::byte* to = ring.data[at.stage] + (plane * Arithmetic::plane_bytes);
+            const int matrix = (static_cast<int>(item.matrix) * Arithmetic::planes) + plane;
+            load_lines<1>(to, maps.a, a, {k, static_cast<int>(item.row), matrix}, {0, rows}, filled);
+            load_lines<cluster>(to + Arithmetic::b_offset, maps.b, b, {k, static_cast<int>(col), matrix},
+                                {turn * b.box_lines, cols}, filled);
+          }
+        }
+      }
+    });
+    // The other block's consumers signal this block's barriers, so it must outlive their last step.
+    for (int i = 0; cluster > 1 && i < Arithmetic::stages; ++i, at.advance()) {
+      ring.emptied[at.stage].wait(at.lap ^ 1);
+    }
+  }
+
+  /// `Blocks` take turns to load a box for all of them. `first` is given as if the operand ran along the depth.
+  template <int Blocks>
+  SLUICE_DEVICE static void load_lines(std::byte* to, const tensor_map& map, operand_load how, box_corner first,
+                                       line_range lines, barrier& filled) {
+    SLUICE_DO_NOT_UNROLL
+    for (int done = lines.first; done < lines.last; done += Blocks * how.box_lines) {
+      const int line = first.row + done;
+      const box_corner from{how.along_depth ? first.col : line, how.along_depth ? line : first.col, first.matrix};
+      load_box<Blocks>(to + (done * row_bytes), map, from, filled);
+    }
+  }
+
+  SLUICE_DEVICE void consume(shared& memory, const tensor_maps& maps, int warp) const {
+    stage_reader<Arithmetic> stages(memory.ring);
+    for_each_item([&](const work_item& item) {
+      const auto depth = static_cast<int>(item.last_k - item.first_k);
+      const index_t row = item.row + Arithmetic::first_row(warp);
+      typename Sink::template carry<sums_type> carry;
+      for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
+        const cell first{row, col + (sums_type::turn() * sums_type::run)};
+        sums_type sums;
+        arithmetic.multiply(sums, stages,
+                            {depth, a.along_depth, b.along_depth, real_rows(item), real_cols(item, col), warp});
+        if constexpr (std::same_as<Arithmetic, split_arithmetic>) {
+          arithmetic.unscale(sums, item.matrix, first);
+        }
+        if constexpr (stages_output) {
+          staged_store<Sink, sums_type>{sink, sums, memory.staging[warp]}.run(c_is_mapped ? &maps.c : nullptr, item,
+                                                                              first);
+        } else {
+          sink.take(carry, sums, item, first);
+        }
+      }
+      sink.end(carry, item, row);
+    });
+    await_store_groups<0>();
+  }
+};
+
+/// Built for anything but sm_90a this is an empty kernel for one warp, which is how the host tells the two apart.
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+template <class Pipeline>
+__global__ void __launch_bounds__(pipeline_threads, 1)
+    run_pipeline(const __grid_constant__ tensor_maps maps, Pipeline kernel) {
+  extern __shared__ __align__(1024) unsigned char pipeline_bytes[];
+  kernel(*reinterpret_cast<typename Pipeline::shared*>(pipeline_bytes), maps);
+}
+#else
+template <class Pipeline>
+__global__ void __launch_bounds__(warp_size, 1)
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a kernel's arguments are copied
+    run_pipeline([[maybe_unused]] const __grid_constant__ tensor_maps maps, [[maybe_unused]] Pipeline kernel) {}
+#endif
+
+} // namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS

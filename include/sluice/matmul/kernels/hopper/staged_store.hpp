@@ -1,0 +1,140 @@
+// Stores a warp's 16 rows of a tile through shared memory. The copy engine writes them out while the warp goes on.
+#pragma once
+
+#include <sluice/matmul/kernels/hopper/async_copy.hpp>
+#include <sluice/matmul/kernels/store.hpp>
+
+namespace SLUICE_NAMESPACE::detail::hopper {
+
+inline constexpr int staged_rows = 16;
+
+/// One warp's. It fills one box while the other is read.
+struct staging_boxes {
+  alignas(1024) std::byte at[2][staged_rows * row_bytes];
+};
+
+/// Whether a sink stores, and its tiles lie as the tensor cores leave them.
+template <class Sink, class Fragment>
+concept can_stage = Fragment::lanes == 4 && requires { typename Sink::C; };
+
+/// Whether the copy engine can move such elements.
+template <class C> inline constexpr bool fills_boxes = std::has_single_bit(sizeof(C)) && sizeof(C) <= 8;
+
+template <class Sink, class Fragment> struct staged_store {
+  using C = typename Sink::C;
+  using Acc = typename Fragment::value_type;
+
+  const Sink& sink;
+  const Fragment& sums;
+  staging_boxes& staging;
+
+  /// Without a `map` the destination is not aligned for the copy engine.
+  SLUICE_DEVICE void run(const tensor_map* map, const work_item& item, cell first) const {
+    const cell corner{first.row - Fragment::group(), first.col - (2 * Fragment::turn())};
+    const index_t above = item.matrix * sink.extent.rows;
+    if (item.split >= 0) {
+      sink.parts.store(sums, item.split, {above + first.row, first.col}, room(sink.extent, first));
+      return;
+    }
+    const room left({sink.extent.rows, item.last_col}, corner);
+    int done = 0;
+    if constexpr (fills_boxes<C>) {
+      constexpr int whole_boxes = row_bytes / std::min(sizeof(C), sizeof(Acc));
+      if (map != nullptr && left.rows >= staged_rows) {
+        const box_corner to{static_cast<int>(corner.col), static_cast<int>(corner.row), static_cast<int>(item.matrix)};
+        const cell stacked{above + first.row, first.col};
+        done = left.cols / whole_boxes * whole_boxes;
+        sink.output.reads_c() ? by_copy_engine<true>(*map, to, stacked, done)
+                              : by_copy_engine<false>(*map, to, stacked, done);
+      }
+    }
+    if (left.rows > 0 && done < left.cols) {
+      by_lanes({above + corner.row, corner.col}, left, done);
+    }
+  }
+
+private:
+  /// Writes `value(r, c)` for this thread's columns in one box of `T`s. All are computed before any is written, so
+  /// that the loads that they need are in flight together.
+  template <class T, class Value> SLUICE_DEVICE static void fill(std::byte* buffer, int box, Value value) {
+    struct alignas(2 * sizeof(T)) two {
+      slot<T> at[2];
+    };
+    constexpr int own_cols = row_bytes / sizeof(T) / Fragment::lanes;
+    two values[own_cols];
+    SLUICE_UNROLL
+    for (int i = 0; i < 2 * own_cols; ++i) {
+      values[i / 2].at[i % 2].set(value(i / 2 % 2, (box * own_cols) + (i / 4 * 2) + (i % 2)));
+    }
+    SLUICE_UNROLL
+    for (int i = 0; i < own_cols; ++i) {
+      const int byte = (Fragment::col_offset(i / 2 * 2) + (2 * Fragment::turn())) * static_cast<int>(sizeof(T));
+      *reinterpret_cast<two*>(buffer + swizzled(Fragment::group() + (i % 2 * Fragment::row_step), byte)) = values[i];
+    }
+  }
+
+  template <bool ReadsC>
+  SLUICE_DEVICE void by_copy_engine(const tensor_map& map, box_corner to, cell first, int cols) const {
+    constexpr int box_cols = row_bytes / sizeof(C);
+    constexpr int boxes = Fragment::tile_cols / box_cols;
+    static_assert(boxes > 0);
+    SLUICE_UNROLL
+    for (int box = 0; box < boxes; ++box) {
+      if (box * box_cols < cols) {
+        std::byte* buffer = staging.at[box % 2];
+        await_store_groups<(boxes > 1 ? 1 : 0)>();
+        simt::warp_barrier();
+        fill<C>(buffer, box,
+                [&](int r, int c) { return sink.output.finish(Fragment::cell_of(first, r, c), sums(r, c), ReadsC); });
+        publish_to_copy_engine();
+        simt::warp_barrier();
+        if (lane_index() == 0) {
+          store_box(map, {to.col + (box * box_cols), to.row, to.matrix}, buffer);
+        }
+      }
+      end_store_group(); // For a skipped box too, so that a buffer's last use is always two groups back.
+    }
+  }
+
+  /// At an edge, or out of alignment: the bare sums are staged, and each lane finishes and writes a column.
+  SLUICE_DEVICE void by_lanes(cell corner, room left, int done) const {
+    constexpr int box_cols = row_bytes / sizeof(Acc);
+    constexpr int own_rows = staged_rows * box_cols / warp_size;
+    const int top = lane_index() / box_cols * own_rows;
+    const int col = lane_index() % box_cols;
+    await_store_groups<0>();
+    SLUICE_DO_NOT_UNROLL
+    for (; done < left.cols; done += box_cols) {
+      simt::warp_barrier();
+      SLUICE_UNROLL
+      for (int box = 0; box < Fragment::tile_cols / box_cols; ++box) { // Registers take only constant indices.
+        if (box * box_cols == done) {
+          fill<Acc>(staging.at[0], box, [&](int r, int c) { return sums(r, c); });
+        }
+      }
+      simt::warp_barrier();
+      const int rows = done + col < left.cols ? left.rows - top : 0;
+      write_column<own_rows>({corner.row + top, corner.col + done + col}, rows, top,
+                             col * static_cast<int>(sizeof(Acc)));
+    }
+  }
+
+  template <int Most> SLUICE_DEVICE void write_column(cell to, int rows, int top, int byte) const {
+    slot<C> values[Most];
+    SLUICE_UNROLL
+    for (int r = 0; r < Most; ++r) {
+      const Acc sum = *reinterpret_cast<const Acc*>(staging.at[0] + swizzled(top + r, byte));
+      if (r < rows) {
+        values[r].set(sink.output.finish({to.row + r, to.col}, sum));
+      }
+    }
+    SLUICE_UNROLL
+    for (int r = 0; r < Most; ++r) {
+      if (r < rows) {
+        replace(sink.output.c(to.row + r, to.col), values[r].value);
+      }
+    }
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail::hopper

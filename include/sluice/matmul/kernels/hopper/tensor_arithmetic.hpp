@@ -1,0 +1,88 @@
+// Half, bfloat16, tf32 and 8-bit integers, by wgmma.
+#pragma once
+
+#include <sluice/matmul/kernels/fragment.hpp>
+#include <sluice/matmul/kernels/hopper/wgmma.hpp>
+#include <sluice/matmul/kernels/tuning.hpp>
+
+namespace SLUICE_NAMESPACE::detail::hopper {
+
+/// A tile of 128 rows in which each consumer warp holds 16, as the tensor cores lay them out.
+template <class T, int Cols, int Cluster, int Planes = 1>
+struct tensor_geometry : tile_geometry<T, 16 * consumer_warps, Cols, Cluster, Planes> {
+  using sums_type = fragment<product_t<T, T>, tensor_shape(16, Cols)>;
+
+  SLUICE_DEVICE static int first_row(int warp) { return (16 * warp) + sums_type::group(); }
+
+  /// Where the rows of a warp's group of four start in a stage.
+  SLUICE_DEVICE static int a_offset(int warp) { return (warp / 4) * wgmma_rows * row_bytes; }
+};
+
+template <class T, int Cols, int Cluster> struct tensor_arithmetic : tensor_geometry<T, Cols, Cluster> {
+  using typename tensor_geometry<T, Cols, Cluster>::sums_type;
+  static constexpr int depth = tensor_arithmetic::tile_geometry::depth;
+  static constexpr layout a_layout = sizeof(T) == 2 ? layout::either : layout::along_depth;
+  static constexpr layout b_layout = a_layout;
+  static constexpr bool rounds_to_tf32 = std::same_as<T, float>;
+
+  /// A narrow tile waits for shared memory, not for the tensor cores.
+  static constexpr index_t step_clocks = std::max(4 * Cols, 400);
+  static constexpr int narrowest = std::min(Cols, 128);
+
+  /// The layouts and the width are spelt in the instruction, so each choice of them has a loop of its own.
+  template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
+    if constexpr (a_layout == layout::along_depth) {
+      choose_width<true, true>(sums, stages, job);
+    } else if (job.a_along_depth) {
+      job.b_along_depth ? choose_width<true, true>(sums, stages, job) : choose_width<true, false>(sums, stages, job);
+    } else {
+      job.b_along_depth ? choose_width<false, true>(sums, stages, job) : choose_width<false, false>(sums, stages, job);
+    }
+    await_groups<0>();
+    stages.release();
+    settle(sums.held);
+  }
+
+private:
+  template <bool AAlongDepth, bool BAlongDepth, int Width = Cols, class Stages>
+  SLUICE_DEVICE static void choose_width(sums_type& sums, Stages& stages, const tile_job& job) {
+    if constexpr (constexpr int less = Width - plan_tuning::width_unit; less >= narrowest) {
+      if (job.cols <= less) {
+        choose_width<AAlongDepth, BAlongDepth, less>(sums, stages, job);
+        return;
+      }
+    }
+    start_steps<AAlongDepth, BAlongDepth, Width>(sums, stages, job);
+  }
+
+  /// Each step is started before the one before it is waited for, so the tensor cores always have work queued.
+  template <bool AAlongDepth, bool BAlongDepth, int Width, class Stages>
+  SLUICE_DEVICE static void start_steps(sums_type& sums, Stages& stages, const tile_job& job) {
+    const auto step = [&](int slices, bool first) {
+      const std::byte* stage = stages.acquire();
+      begin_group();
+      SLUICE_UNROLL
+      for (int slice = 0; slice < slices; ++slice) {
+        wgmma<T, Width, AAlongDepth, BAlongDepth>(sums.held, stage + tensor_arithmetic::a_offset(job.warp),
+                                                  stage + tensor_arithmetic::b_offset, slice, !first || slice > 0);
+      }
+      end_group();
+      await_groups<1>();
+      if (!first) {
+        stages.release();
+      }
+    };
+    // A step of bytes is so deep that a last one which is mostly empty is worth cutting short.
+    constexpr int short_step = sizeof(T) == 1 ? depth / slices_per_step : 0;
+    int done = 0;
+    SLUICE_DO_NOT_UNROLL
+    for (; done + short_step < job.depth; done += depth) {
+      step(slices_per_step, done == 0);
+    }
+    if (short_step > 0 && done < job.depth) {
+      step(1, done == 0);
+    }
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail::hopper
