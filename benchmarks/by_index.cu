@@ -17,7 +17,7 @@ template <class F> void of_cells(const std::string& name, int length, std::size_
   sl::device_vector<float> ours(count);
   sl::device_vector<float> theirs(count);
   const auto by_thrust = [&] {
-    thrust::tabulate(thrust::device, theirs.data(), theirs.data() + count,
+    thrust::tabulate(cached(), theirs.data(), theirs.data() + count,
                      [=] SLUICE_FN(int at) { return f(at / length, at % length); });
   };
   compare({name,
@@ -35,7 +35,7 @@ void run_by_index() {
   float ours = 0;
   float theirs = 0;
   const auto by_thrust = [&] {
-    theirs = thrust::transform_reduce(thrust::device, first, first + cells, element, 0.F, std::plus<>{});
+    theirs = thrust::transform_reduce(cached(), first, first + cells, element, 0.F, std::plus<>{});
   };
   compare({"sum of x[i]",
            [&] { ours = sl::views::iota(cells) | sl::transform(element) | sl::sum; },

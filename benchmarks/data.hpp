@@ -5,6 +5,7 @@
 
 #include <sluice/sluice.hpp>
 
+#include <thrust/detail/caching_allocator.h>
 #include <thrust/equal.h>
 #include <thrust/execution_policy.h>
 
@@ -16,6 +17,9 @@ namespace bench {
 namespace sl = sluice;
 
 inline constexpr std::size_t gibibyte = std::size_t{1} << 30U;
+
+/// Thrust's policy with a caching allocator, so that its time holds no `cudaMalloc`.
+inline auto cached() { return thrust::cuda::par(thrust::detail::single_device_tls_caching_allocator()); }
 
 /// A well-mixed function of the index: floats in [0, 1), and integers over their whole range.
 template <class T> struct random_at {

@@ -36,13 +36,13 @@ void until_the_host_knows(std::size_t n) {
              [] {},
              calls});
   };
-  row("sum", [&] { return sl::sum(x); }, [&] { return thrust::reduce(thrust::device, first, first + n); });
+  row("sum", [&] { return sl::sum(x); }, [&] { return thrust::reduce(cached(), first, first + n); });
   row(
       "count_if", [&] { return sl::count_if(x, below_half{}); },
-      [&] { return thrust::count_if(thrust::device, first, first + n, below_half{}); });
+      [&] { return thrust::count_if(cached(), first, first + n, below_half{}); });
   row(
       "compact", [&] { return sl::compact(x, out, below_half{}); },
-      [&] { return thrust::copy_if(thrust::device, first, first + n, out.data(), below_half{}) - out.data(); });
+      [&] { return thrust::copy_if(cached(), first, first + n, out.data(), below_half{}) - out.data(); });
 }
 
 void until_the_call_returns() {

@@ -122,9 +122,14 @@ void reductions() {
            [&] { ours = x | sl::compact(keep) | sl::transform(square{}) | sl::sum; },
            {{"Thrust",
              [&] {
-               float* end = thrust::copy_if(thrust::device, x.data(), x.data() + n, kept.data(), keep);
+               float* end = thrust::copy_if(cached(), x.data(), x.data() + n, kept.data(), keep);
+               their_energy = thrust::transform_reduce(cached(), kept.data(), end, square{}, 0.F, cuda::std::plus<>{});
+             }},
+            {"Thrust, fused by hand",
+             [&] {
+               const auto kept_square = [keep] SLUICE_FN(float v) { return keep(v) ? v * v : 0; };
                their_energy =
-                   thrust::transform_reduce(thrust::device, kept.data(), end, square{}, 0.F, cuda::std::plus<>{});
+                   thrust::transform_reduce(cached(), x.data(), x.data() + n, kept_square, 0.F, cuda::std::plus<>{});
              }},
             read_once},
            [&] { return close(ours, their_energy); }});

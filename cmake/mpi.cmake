@@ -15,7 +15,8 @@ if(NOT MPI_CXX_FOUND)
 endif()
 
 set(folder "${PROJECT_SOURCE_DIR}/src/mpi")
-add_library(sluice_mpi STATIC "${folder}/splitters.cpp" "${folder}/team.cpp" "${folder}/traffic.cpp")
+add_library(sluice_mpi STATIC "${folder}/splitters.cpp" "${folder}/team.cpp" "${folder}/traffic.cpp"
+  "${folder}/../message.cpp")
 add_library(sluice::mpi ALIAS sluice_mpi)
 set_target_properties(sluice_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
 target_compile_features(sluice_mpi PUBLIC cxx_std_20)

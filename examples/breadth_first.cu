@@ -1,9 +1,7 @@
 // Searches a graph breadth first, with one pipeline from each frontier to the next.
 #include "example.hpp"
 
-#include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/expand.hpp>
-#include <sluice/algorithms/transform.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <cuda/atomic>
 

@@ -1,10 +1,7 @@
 // Solves a sparse system by conjugate gradients, with the iterations captured in a graph.
 #include "example.hpp"
 
-#include <sluice/algorithms/per_segment.hpp>
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/algorithms/transform_reduce.hpp>
-#include <sluice/views/gather.hpp>
+#include <sluice/pipeline.hpp>
 
 namespace sl = sluice;
 

@@ -1,7 +1,7 @@
 // What the examples share: saying where they run, making inputs, and checking themselves.
 #pragma once
 
-#include <sluice/memory.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <cmath>
 #include <cstdio>

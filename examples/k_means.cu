@@ -2,13 +2,7 @@
 #include "dataset.hpp"
 #include "example.hpp"
 
-#include <sluice/algorithms/arg_extreme.hpp>
-#include <sluice/algorithms/histogram.hpp>
-#include <sluice/algorithms/per_row.hpp>
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/matmul.hpp>
-#include <sluice/views/transform_indexed.hpp>
-#include <sluice/views/transpose.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <numeric>
 

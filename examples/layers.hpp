@@ -1,9 +1,7 @@
 // The layers. `x` is a layer's input and `y` its output; `dx` and `dy` are the loss's gradients with respect to them.
 #pragma once
 
-#include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/reduce_then.hpp>
-#include <sluice/algorithms/transform.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <cfloat>
 #include <cmath>

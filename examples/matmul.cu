@@ -1,9 +1,7 @@
 // Multiplies matrices: naively and by tiles, as SGEMM, in int8, and by min-plus for all shortest paths.
 #include "example.hpp"
 
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/matmul.hpp>
-#include <sluice/views/indices.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <cuda/functional>
 

@@ -1,8 +1,7 @@
 // Adds two pitched matrices: by an algorithm, with a[i][j] in a lambda, and in a kernel of your own.
 #include "example.hpp"
 
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/views/indices.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <iostream>
 

@@ -1,6 +1,8 @@
 // Answers a filtered aggregate over four columns in one pass, as in TPC-H query 6. query.hpp holds the query.
 #include "example.hpp"
+
 #include "query.hpp"
+#include <chrono>
 
 namespace query {
 namespace {

@@ -4,10 +4,7 @@
 //   where shipped >= :from and shipped < :until and discount between :least and :most and quantity < :fewer_than
 #pragma once
 
-#include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/memory/device_vector.hpp>
+#include <sluice/pipeline.hpp>
 
 namespace query {
 

@@ -1,9 +1,7 @@
 // Sums more host data than the GPU is allowed to hold, with copies and kernels overlapped.
 #include "example.hpp"
 
-#include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/transform.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <span>
 

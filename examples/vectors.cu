@@ -1,8 +1,7 @@
 // Adds, multiplies and sums vectors, and times pow in float against double.
 #include "example.hpp"
 
-#include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/transform.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <numeric>
 

@@ -1,9 +1,7 @@
 // The operators. Each is a function of an output's indices, which `views::indices` supplies without dividing.
 #pragma once
 
-#include <sluice/algorithms/for_each.hpp>
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/views/indices.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <cmath>
 

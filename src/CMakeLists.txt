@@ -1,6 +1,6 @@
 # Linking one of these libraries sets every flag that a user needs.
 function(sluice_add_library target name)
-  add_library(${target} STATIC call.cpp print.cpp region.cpp watched_values.cpp ${ARGN})
+  add_library(${target} STATIC call.cpp message.cpp print.cpp region.cpp watched_values.cpp ${ARGN})
   add_library(sluice::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   target_compile_features(${target} PUBLIC cxx_std_20)

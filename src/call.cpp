@@ -1,7 +1,7 @@
 // The part of the runtime that both builds share.
 #include <sluice/core/call.hpp>
 #include <sluice/detail/checked.hpp>
-#include <sluice/detail/run_as_call.hpp>
+#include <sluice/detail/region.hpp>
 
 #include <cinttypes>
 #include <cstdio>

@@ -1,6 +1,17 @@
 #include <sluice/memory/print.hpp>
 
+#include <iomanip>
+#include <sstream>
+
 namespace SLUICE_NAMESPACE::detail {
+
+void print_table::append(const std::ostream& format, const std::function<void(std::ostream&)>& print) {
+  std::ostringstream text;
+  text.copyfmt(format);
+  text.width(0);
+  print(text);
+  width_ = std::max(width_, rows_.back().emplace_back(text.str()).size());
+}
 
 std::string print_table::text(bool as_matrix) const {
   const bool bracketed = as_matrix || rows_.empty();

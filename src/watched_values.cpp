@@ -1,5 +1,5 @@
 // The `device_value`s that have given out a view, and the last call that may have written each through it.
-#include <sluice/detail/run_as_call.hpp>
+#include <sluice/detail/region.hpp>
 
 #include <atomic>
 #include <mutex>

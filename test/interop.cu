@@ -30,7 +30,7 @@ const bool made_before_cuda_starts = outlives_main().empty();
 
 BOOST_AUTO_TEST_SUITE(interop_suite)
 
-BOOST_AUTO_TEST_CASE(foreign_iterators_take_the_fallback_unasked) {
+BOOST_AUTO_TEST_CASE(foreign_iterators_run_as_views) {
   const thrust::counting_iterator<int> zero(0);
   BOOST_TEST(sl::reduce(zero, zero + 1000) == 499'500);
 

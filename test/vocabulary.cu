@@ -13,6 +13,52 @@ using test::same;
 using ints = sl::device_vector<int>;
 namespace views = sl::views;
 
+namespace {
+
+/// Runs of about `length`, against a loop.
+template <class B, class Key, class Value, class Op>
+void check_runs(int length, auto make_key, auto make_value, Op op) {
+  for (const std::size_t n :
+       {std::size_t{1}, std::size_t{129}, test::scaled(test::keep_small() ? 70'001 : 1'500'001, 9'001)}) {
+    BOOST_TEST_INFO_SCOPE("runs of " << length << ", n = " << n);
+    std::vector<Key> keys;
+    std::vector<Key> each_key;
+    std::vector<Value> values;
+    std::vector<Value> inclusive;
+    std::vector<Value> exclusive;
+    std::vector<Value> totals;
+
+    const Value init = make_value(5);
+    for (const int dice : test::random_values<int>(n, 0, length - 1)) {
+      values.push_back(make_value(static_cast<int>(values.size() % 97)));
+      if (keys.empty() || dice == 0) {
+        each_key.push_back(make_key(static_cast<int>(each_key.size() % 100)));
+        exclusive.push_back(init);
+        totals.push_back(values.back());
+      } else {
+        exclusive.push_back(static_cast<Value>(op(init, totals.back())));
+        totals.back() = static_cast<Value>(op(totals.back(), values.back()));
+      }
+      keys.push_back(each_key.back());
+      inclusive.push_back(totals.back());
+    }
+    const sl::device_vector<Key> k(keys);
+    const sl::device_vector<Value> v(values);
+    sl::device_vector<Key> keys_out(each_key.size());
+    sl::device_vector<Value> out(n);
+    const cuda::std::equal_to<> equal;
+    sl::inclusive_scan_by_key(B::policy, k, v, out, equal, op);
+    BOOST_TEST(same(out, inclusive));
+    sl::exclusive_scan_by_key(B::policy, k, v, out, init, equal, op);
+    BOOST_TEST(same(out, exclusive));
+    out.resize(sl::reduce_by_key(B::policy, k, v, keys_out, out, equal, op));
+    BOOST_TEST(same(keys_out, each_key));
+    BOOST_TEST(same(out, totals));
+  }
+}
+
+} // namespace
+
 BOOST_AUTO_TEST_SUITE(vocabulary_suite)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(searches_stop_early_and_count_survivors, B, back_ends) {
@@ -99,6 +145,15 @@ BOOST_AUTO_TEST_CASE(rewriting_in_place_or_to_a_destination) {
   BOOST_CHECK_THROW(sl::adjacent_difference(views::as_matrix(x, 2, 2), one_column), sl::shape_error);
   const auto too_short = out.subspan(1);
   BOOST_CHECK_THROW(sl::partition(x, too_short, is_odd{}), sl::shape_error);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(folds_by_key_keep_the_order_in_runs_of_any_length, B, back_ends) {
+  const auto byte = [](int v) { return static_cast<std::uint8_t>(v); };
+  const auto triple = [](int v) { return test::triple{1, v, 2}; };
+  for (const int length : {1, 3, 200, 30'000}) {
+    check_runs<B, test::triple, test::affine>(length, triple, test::to_affine{}, test::then{});
+    check_runs<B, std::uint8_t, std::uint8_t>(length, byte, byte, cuda::std::plus<std::uint8_t>{});
+  }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(folds_by_key_widen_and_stay_within_their_destinations, B, back_ends) {

@@ -1,8 +1,5 @@
 // A three-stage pipeline, to time nvcc on. with_thrust.cu is the same program.
-#include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/memory/device_vector.hpp>
+#include <sluice/pipeline.hpp>
 
 namespace sl = sluice;
 

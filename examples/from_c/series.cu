@@ -1,11 +1,7 @@
 // The wrapper: the only file that sees sluice, and the only one that nvcc compiles.
 #include "series.h"
 
-#include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/transform.hpp>
-#include <sluice/memory.hpp>
-#include <sluice/views/iota.hpp>
+#include <sluice/pipeline.hpp>
 
 #include <cmath>
 #include <cstdio>

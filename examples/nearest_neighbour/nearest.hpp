@@ -1,7 +1,7 @@
 // The algorithm. As |q - x|^2 = |q|^2 + |x|^2 - 2 q.x, the x nearest to q has the least |x|^2 - 2 q.x.
 #pragma once
 
-#include <sluice/sluice.hpp>
+#include <sluice/pipeline.hpp>
 
 namespace fashion {
 

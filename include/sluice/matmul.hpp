@@ -2,8 +2,4 @@
 // multiplies stored or transposed matrices of the built-in types.
 #pragma once
 
-#include <sluice/matmul/multiply.hpp>
-
-#if SLUICE_COMPILES_ALGORITHMS
-#include <sluice/matmul/fusion.hpp>
-#endif
+#include <sluice/matmul/view.hpp>

@@ -1,5 +1,6 @@
 // Containers, spans and copies. A plain C++ compiler can build a file that includes only this header.
-#pragma once
+#ifndef SLUICE_MEMORY_HPP
+#define SLUICE_MEMORY_HPP
 
 #include <sluice/core/graph.hpp>
 #include <sluice/core/stream.hpp>
@@ -12,3 +13,16 @@
 #include <sluice/memory/pitched_view.hpp>
 #include <sluice/memory/print.hpp>
 #include <sluice/memory/span.hpp>
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/copy.hpp>
+
+#include <cuda/functional>
+#include <cuda/std/span>
+
+#include <chrono>
+#include <iomanip>
+#include <sstream>
+#endif

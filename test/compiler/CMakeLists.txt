@@ -33,6 +33,7 @@ else()
     -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__
     -D__CUDA_NO_BFLOAT16_CONVERSIONS__)
   add_check(mistakes_in_device_code check_refusals.py nvcc ${nvcc})
+  add_check(pipeline_needs_no_thrust check_parts.py ${nvcc})
   add_check(wide_loads_and_no_spills check_loads.py headline.cu ${nvcc})
 
   sluice_add_program(test_debug_build cuda debug_build.cu)

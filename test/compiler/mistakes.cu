@@ -54,6 +54,10 @@ void make(sl::span<int> x, sl::span<const int> constant, sl::pitched_view<int> m
   (sl::unique | sl::sum)(x); // error: this step gives no range
 #elif MISTAKE == 20
   sl::reduce(x, 0L, [] SLUICE_FN(long total, int v) { return total + v; }); // error: an operator narrows an accumulator
+#elif MISTAKE == 21
+  m | sl::per_row(sl::make_closure([](auto row) { return sl::sum(row); })); // error: cannot be lifted
+#elif MISTAKE == 22
+  sl::make_closure([](auto all) { return sl::sum(all); })(sl::fallback, x); // error: function must take it
 #endif
 }
 

@@ -22,16 +22,22 @@ private:
 };
 
 /// An algorithm that only launches, since g++ can compile no real one.
-struct launch_fn : sl::detail::definition {
-  static constexpr const char* name = "launcher";
+struct launch_fn : sl::detail::iterators_only {
+  static constexpr sl::detail::step_traits traits{.name = "launcher"};
 
   template <class... Args> static void run(const sl::detail::call& running, const Args&... /*args*/) {
     running.launch(nullptr, 1, 1, 0, nullptr);
   }
-  template <class... Args> static void iterate(const sl::detail::call& running, const Args&... /*args*/) {
-    run(running);
-  }
 };
+
+} // namespace
+
+template <> struct sl::detail::iterator_form<launch_fn> : launch_fn {
+  static constexpr form_traits form{};
+};
+
+namespace {
+
 constexpr sl::detail::algorithm<launch_fn> launcher{};
 
 long settled_allocations() {

@@ -1,14 +1,12 @@
 // Each element less the one before it.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_ADJACENT_DIFFERENCE_HPP
+#define SLUICE_ALGORITHMS_ADJACENT_DIFFERENCE_HPP
 
-#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/compat/forms.hpp>
+#include <sluice/detail/functions.hpp>
 #include <sluice/detail/views/neighbours.hpp>
 
-#include <thrust/adjacent_difference.h>
-
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class T, class Op> struct difference_or_first {
   Op op;
@@ -17,35 +15,24 @@ template <class T, class Op> struct difference_or_first {
   SLUICE_DEVICE result_t<Op, T, T> operator()(const T& own, const T& before) { return op(own, before); }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-struct adjacent_difference_fn : thrust_forms<adjacent_difference_fn> {
-  SLUICE_THRUST_TWIN(adjacent_difference)
+struct adjacent_difference_fn {
+  static constexpr step_traits traits{.name = "adjacent_difference"};
   template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
   template <class Call, device_range In, operator_on<element_t<In>> Op = cuda::std::minus<>>
   static auto run(const Call& running, In& in, const Op& op = {}) {
     const auto each = differences<void>(in, op);
-    return evaluate_to_vector(running, each);
+    return to_vector(running, each);
   }
 
   template <class Call, device_range In, device_range Out, operator_on<element_t<In>> Op = cuda::std::minus<>>
   static std::size_t run(const Call& running, In& in, Out& out, const Op& op = {}) {
-    check_shapes(name, in, out);
+    check_shapes(traits.name, in, out);
     const auto each = differences<element_t<Out>>(in, op);
-    return store_view(running, each, out);
+    return store(running, each, out);
   }
 
-  template <class Call, class It, class O, class... Op>
-  static O derived(const Call& running, It first, It last, O out, const Op&... op) {
-    return after(out, run_on_iterators<adjacent_difference_fn>(running, first, last, out, op...));
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::adjacent_difference(x, out, op); out and op are optional");
-  }
+  SLUICE_USAGE("sl::adjacent_difference(x, out, op); out and op are optional")
 
 private:
   template <class Stored, class In, class Op> static auto differences(In& in, const Op& op) {
@@ -64,3 +51,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::adjacent_difference_fn> adjacent_difference{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/searching.hpp>
+#endif

@@ -1,9 +1,10 @@
 // The least or greatest element, and where it is.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_ARG_EXTREME_HPP
+#define SLUICE_ALGORITHMS_ARG_EXTREME_HPP
 
-#include <sluice/detail/algorithms/reduction.hpp>
-#include <sluice/detail/accumulator.hpp>
 #include <sluice/core/indexed.hpp>
+#include <sluice/detail/accumulator.hpp>
+#include <sluice/detail/algorithms/reduction.hpp>
 #include <sluice/detail/order.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -114,24 +115,15 @@ private:
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <bool Greatest> struct arg_extreme_fn : reduction_definition<arg_extreme_fn<Greatest>> {
-  static constexpr const char* name = Greatest ? "argmax" : "argmin";
+template <bool Greatest> struct arg_extreme_fn : reduction<arg_extreme_fn<Greatest>> {
+  static constexpr step_traits traits = reducing(Greatest ? "argmax" : "argmin");
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class V> static auto plan(V view) {
     return plan_reduction(std::move(view), extreme_reducer<element_t<V>, by_value<Greatest>>{});
   }
 
-  template <class It> static auto on_host(It first, It last) {
-    using T = std::iter_value_t<It>;
-    const It best = std::min_element(first, last, displaces<Greatest, T>);
-    return best == last ? no_element<T>() : indexed<T>{std::distance(first, best), *best};
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::argmin(x) or sl::argmax(x); to compare by a key, transform x first");
-  }
+  SLUICE_USAGE("sl::argmin(x) or sl::argmax(x); to compare by a key, transform x first")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -144,3 +136,9 @@ inline constexpr detail::algorithm<detail::arg_extreme_fn<false>> argmin{};
 inline constexpr detail::algorithm<detail::arg_extreme_fn<true>> argmax{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/folding.hpp>
+#endif

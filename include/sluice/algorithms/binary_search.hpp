@@ -1,21 +1,19 @@
 // Many needles looked up in one sorted range.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_BINARY_SEARCH_HPP
+#define SLUICE_ALGORITHMS_BINARY_SEARCH_HPP
 
-#include <sluice/detail/algorithms/output.hpp>
-#include <sluice/compat/forms.hpp>
+#include <sluice/algorithms/to.hpp>
+#include <sluice/detail/functions.hpp>
 #include <sluice/detail/order.hpp>
 #include <sluice/detail/segments.hpp>
 
-#include <thrust/binary_search.h>
-
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 enum class lookup : std::uint8_t { lower, upper, present };
 
 /// Each needle is a chain of dependent loads, so a thread takes one at a time.
 template <lookup Lookup, class Sorted, class Needles, class Less> struct look_up {
   using value_type = std::conditional_t<Lookup == lookup::present, bool, index_t>;
-  static constexpr bool searches = true;
 
   Sorted sorted;
   Needles needles;
@@ -38,61 +36,43 @@ template <lookup Lookup, class Sorted, class Needles, class Less> struct look_up
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-template <class A, lookup Lookup> struct lookup_definition : thrust_forms<A, two_input_definition> {
+template <lookup Lookup> struct lookup_fn {
+  static constexpr std::array names{"lower_bound", "upper_bound", "binary_search"};
+  static constexpr step_traits traits{.name = names[static_cast<int>(Lookup)], .binds_a_range = true};
   template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
   template <class Call, device_range Sorted, device_range Needles, function_object Less = default_order>
   static auto run(const Call& running, Sorted& sorted, Needles& needles, const Less& less = {}) {
-    return write(running, as_flat_view(sorted), as_flat_view(needles), destination_of(), less);
+    return answer(running, as_flat_view(sorted), as_flat_view(needles), destination_of(), less);
   }
 
   template <class Call, device_range Sorted, device_range Needles, device_range Out,
             function_object Less = default_order>
   static std::size_t run(const Call& running, Sorted& sorted, Needles& needles, Out& out, const Less& less = {}) {
-    check_shapes(A::name, needles, out);
-    return write(running, as_flat_view(sorted), as_flat_view(needles), destination_of(out), less);
+    check_shapes(traits.name, needles, out);
+    return answer(running, as_flat_view(sorted), as_flat_view(needles), destination_of(out), less);
   }
 
-  template <class Call, class It, iterator_like J, iterator_like O, class Less = default_order>
-  static O derived(const Call& running, It first, It last, J needles, J needles_last, O out, const Less& less = {}) {
-    auto sorted = range_from(first, last - first);
-    return after(out, with_ranges(
-                          needles_last - needles,
-                          [&](auto& each, auto& to) { return run(running, sorted, each, to, less); }, needles, out));
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::lower_bound(sorted, needles, out, less), or upper_bound or "
-                                  "binary_search likewise; out and less are optional");
-  }
+  SLUICE_USAGE("sl::lower_bound(sorted, needles, out, less), or upper_bound or binary_search likewise; out and less "
+               "are optional")
 
 private:
   template <class Call, class Sorted, class Needles, class Destination, class Less>
-  static auto write(const Call& running, const Sorted& sorted, const Needles& needles, const Destination& to,
-                    const Less& less) {
-    const generate_view answers(
+  static auto answer(const Call& running, const Sorted& sorted, const Needles& needles, const Destination& to,
+                     const Less& less) {
+    const auto answers = search_each(
         look_up<Lookup, Sorted, Needles, order_t<element_t<Sorted>, Less>>{sorted, needles,
                                                                            order_of<element_t<Sorted>>(less)},
         needles.extent());
-    return deliver<element_t<decltype(answers)>>(running, values_and_table<Needles, Sorted>{needles, sorted}, to,
-                                                 needles.extent(),
-                                                 [&](const auto& out) { write_elements(running, answers, out); });
+    return with_output<element_t<decltype(answers)>>(running, values_and_table<Needles, Sorted>{needles, sorted}, to,
+                                                     needles.extent(),
+                                                     [&](const auto& out) { write(running, answers, out); });
   }
 };
 
-struct lower_bound_fn : lookup_definition<lower_bound_fn, lookup::lower> {
-  SLUICE_THRUST_TWIN(lower_bound)
-};
-struct upper_bound_fn : lookup_definition<upper_bound_fn, lookup::upper> {
-  SLUICE_THRUST_TWIN(upper_bound)
-};
-struct binary_search_fn : lookup_definition<binary_search_fn, lookup::present> {
-  SLUICE_THRUST_TWIN(binary_search)
-};
+struct lower_bound_fn : lookup_fn<lookup::lower> {};
+struct upper_bound_fn : lookup_fn<lookup::upper> {};
+struct binary_search_fn : lookup_fn<lookup::present> {};
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
 
@@ -106,3 +86,9 @@ inline constexpr detail::algorithm<detail::upper_bound_fn> upper_bound{};
 inline constexpr detail::algorithm<detail::binary_search_fn> binary_search{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/merging.hpp>
+#endif

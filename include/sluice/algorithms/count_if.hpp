@@ -1,38 +1,22 @@
 // How many elements satisfy a predicate.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_COUNT_IF_HPP
+#define SLUICE_ALGORITHMS_COUNT_IF_HPP
 
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/detail/functions.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct count_if_fn : reduction_definition<count_if_fn> {
-  static constexpr const char* name = "count_if";
+struct count_if_fn : reduction<count_if_fn> {
+  static constexpr step_traits traits = reducing("count_if");
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <class V, function_of<V> Predicate> static auto plan(V view, const Predicate& predicate) {
-    return plan_reduction(transform_view(std::move(view), truth_of<Predicate>{predicate}),
+    return plan_reduction(transform_view(std::move(view), truth_of<Predicate>{{}, predicate}),
                           fold_reducer<std::size_t, addition>{});
   }
 
-  /// As in Thrust, the iterator form counts in the iterators' difference type.
-  template <class Call, class It, function_object Predicate>
-  static auto iterate(const Call& running, It first, It last, const Predicate& predicate) {
-    if constexpr (Call::is_async) {
-      return reduction_definition::iterate(running, first, last, predicate);
-    } else {
-      return static_cast<std::iter_difference_t<It>>(reduction_definition::iterate(running, first, last, predicate));
-    }
-  }
-
-  template <class It, class Predicate> static auto on_host(It first, It last, Predicate predicate) {
-    return std::count_if(first, last, predicate);
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::count_if(x, predicate), with a function object that takes the elements");
-  }
+  SLUICE_USAGE("sl::count_if(x, predicate), with a function object that takes the elements")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -43,3 +27,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::count_if_fn> count_if{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/folding.hpp>
+#endif

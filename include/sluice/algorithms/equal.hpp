@@ -1,56 +1,27 @@
 // Two ranges compared element by element.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_EQUAL_HPP
+#define SLUICE_ALGORITHMS_EQUAL_HPP
 
 #include <sluice/detail/algorithms/search.hpp>
-#include <sluice/compat/forms.hpp>
-
-#include <thrust/equal.h>
-#include <thrust/mismatch.h>
+#include <sluice/detail/functions.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct comparing_definition : two_input_definition {
+template <report Report> struct compare_fn {
+  static constexpr step_traits traits{.name = Report == report::index ? "mismatch" : "equal", .binds_a_range = true};
   template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
-  template <report Report, class Call, class A, class B, class Equal>
-  static auto first_difference(const Call& running, A& a, B& b, const Equal& equal) {
-    const auto pairs = flat(zip_views(running.name(), as_sized_view(a), as_sized_view(b)));
+  template <class Call, device_range A, device_range B, function_object Equal = cuda::std::equal_to<>>
+  static auto run(const Call& running, A& a, B& b, const Equal& equal = {}) {
+    const auto pairs = flat(zip_views(traits.name, as_sized_view(a), as_sized_view(b)));
     return search(running, plan_reduction(transform_view(pairs, negated(equal)), first_true<Report>{}));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::equal(x, y) or sl::mismatch(x, y), perhaps with a comparison after them");
-  }
+  SLUICE_USAGE("sl::equal(x, y) or sl::mismatch(x, y), perhaps with a comparison after them")
 };
 
-struct mismatch_fn : thrust_forms<mismatch_fn, comparing_definition> {
-  SLUICE_THRUST_TWIN(mismatch)
-
-  template <class Call, device_range A, device_range B, function_object Equal = cuda::std::equal_to<>>
-  static auto run(const Call& running, A& a, B& b, const Equal& equal = {}) {
-    return first_difference<report::index>(running, a, b, equal);
-  }
-
-  template <class Call, class It, class J, class... Equal>
-  static cuda::std::pair<It, J> derived(const Call& running, It first, It last, J other, const Equal&... equal) {
-    const It at = found_at(first, last, run_on_iterators<mismatch_fn>(running, first, last, other, equal...));
-    return {at, after(other, at - first)};
-  }
-};
-
-struct equal_fn : thrust_forms<equal_fn, comparing_definition> {
-  SLUICE_THRUST_TWIN(equal)
-
-  template <class Call, device_range A, device_range B, function_object Equal = cuda::std::equal_to<>>
-  static auto run(const Call& running, A& a, B& b, const Equal& equal = {}) {
-    return first_difference<report::not_found>(running, a, b, equal);
-  }
-
-  template <class Call, class... Args> static bool derived(const Call& running, const Args&... args) {
-    return run_on_iterators<equal_fn>(running, args...);
-  }
-};
+struct mismatch_fn : compare_fn<report::index> {};
+struct equal_fn : compare_fn<report::not_found> {};
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
 
@@ -62,3 +33,9 @@ inline constexpr detail::algorithm<detail::equal_fn> equal{};
 inline constexpr detail::algorithm<detail::mismatch_fn> mismatch{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/searching.hpp>
+#endif

@@ -15,23 +15,27 @@ struct add_valid_counts {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct expand_fn : view_definition {
-  static constexpr const char* name = "expand";
-  static constexpr bool binds_a_range = true;
+struct expand_fn {
+  static constexpr step_traits traits{.name = "expand", .kind = step_kind::lazy, .binds_a_range = true};
   template <class Counts = void, class... F> static constexpr bool takes = index_range<Counts> && one_function<F...>;
   template <class... Args> static constexpr bool binds = takes<Args...>;
 
-  template <class Arg> static auto hold(Arg&& arg) { return two_input_definition::hold(std::forward<Arg>(arg)); }
-
   template <device_range R, index_range Counts, std::invocable<const element_t<R>&, index_t> F>
-  static auto view(R&& range, Counts&& given_counts, F f) {
-    auto base = as_flat_view(std::forward<R>(range));
-    const auto counts = as_flat_view(given_counts);
-    check_same_extent(name, base.extent(), counts.extent());
-    using result = expand_view<decltype(base), F>;
+  static auto view(R&& range, Counts&& counts, F f) {
+    return call_on_ranges<with_counts_read>(no_policy{}, as_flat_view(std::forward<R>(range)), as_flat_view(counts), f);
+  }
 
-    return run_as_call(name, no_policy{}, [&](const auto& running) {
-      wait_for_async_work(name); // It may be writing the counts.
+  SLUICE_USAGE("x | sl::views::expand(counts, f), with a device range of integers and f(element, k)")
+
+private:
+  struct with_counts_read {
+    static constexpr step_traits traits{.name = "expand", .reads_once = true};
+
+    template <class Call, class Base, class Counts, class F>
+    static auto run(const Call& running, Base& base, const Counts& counts, const F& f) {
+      using result = expand_view<Base, F>;
+      check_same_extent(traits.name, base.extent(), counts.extent());
+      wait_for_async_work(traits.name); // It may be writing the counts.
       device_vector<index_t> ends(running, counts.size() + 1);
       running.set_bytes(ends.data(), 0, sizeof(index_t));
       if (!counts.empty()) {
@@ -40,22 +44,16 @@ struct expand_fn : view_definition {
       }
       const index_t size = download(running, ends.data() + counts.size());
       if (size < 0) {
-        bad_shape(name, "among the ", counts.size(), " counts one is negative, or their sum is too large");
+        bad_shape(traits.name, "among the ", counts.size(), " counts one is negative, or their sum is too large");
       }
       const segment_offsets<memory_view<span<index_t>>> offsets{memory_view(ends.view()), counts.extent()};
       device_vector<index_t> landmarks(
           running, static_cast<std::size_t>(segment_landmarks<decltype(offsets)>::needed_for(size)));
       find_landmarks(running, offsets, landmarks.view());
       const typename result::places_type places(offsets, landmarks.data(), size, {});
-      return result(std::move(base), std::move(f), places, shared_owner(std::move(ends)),
-                    shared_owner(std::move(landmarks)));
-    });
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write x | sl::views::expand(counts, f), with a device range of integers and f(element, k)");
-  }
+      return result(std::move(base), f, places, shared_owner(std::move(ends)), shared_owner(std::move(landmarks)));
+    }
+  };
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,13 +1,13 @@
 // One value into every element.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_FILL_HPP
+#define SLUICE_ALGORITHMS_FILL_HPP
 
 #include <sluice/algorithms/into.hpp>
-#include <sluice/views/repeat.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct fill_fn : definition {
-  static constexpr const char* name = "fill";
+struct fill_fn {
+  static constexpr step_traits traits{.name = "fill"};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1;
 
   template <class Call, device_range Out, class T>
@@ -18,20 +18,11 @@ struct fill_fn : definition {
       auto row_major = transposed(out);
       run(running, row_major, value);
     } else {
-      write_elements(running, everywhere(plain(value), out.extent()), out);
+      write(running, everywhere(plain(value), out.extent()), out);
     }
   }
 
-  template <class Call, class It, class T> static void iterate(const Call& running, It first, It last, const T& value) {
-    auto out = range_from(first, last - first);
-    run(running, out, value);
-  }
-
-  template <class It, class T> static void on_host(It first, It last, const T& value) { std::fill(first, last, value); }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::fill(x, value) or x | sl::fill(value)");
-  }
+  SLUICE_USAGE("sl::fill(x, value) or x | sl::fill(value)")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -42,3 +33,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::fill_fn> fill{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/storing.hpp>
+#endif

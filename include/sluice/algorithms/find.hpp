@@ -1,65 +1,54 @@
 // The first element that satisfies a predicate, and whether there is one.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_FIND_HPP
+#define SLUICE_ALGORITHMS_FIND_HPP
 
 #include <sluice/detail/algorithms/search.hpp>
-#include <sluice/compat/forms.hpp>
-
-#include <thrust/find.h>
-#include <thrust/logical.h>
+#include <sluice/detail/functions.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Looks for an element for which the predicate gives `Wanted`.
-template <class A, report Report, bool Wanted> struct search_definition : thrust_forms<A, reduction_definition<A>> {
+template <class A, report Report, bool Wanted> struct search_definition : reduction<A> {
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <class V, function_of<V> Predicate> static auto plan(V view, const Predicate& predicate) {
-    return plan_reduction(transform_view(std::move(view), truth_of<Predicate, Wanted>{predicate}),
+    return plan_reduction(transform_view(std::move(view), truth_of<Predicate, Wanted>{{}, predicate}),
                           first_true<Report>{});
   }
 
-  template <class Call, class Plan> static auto evaluate(const Call& running, const Plan& plan) {
-    return search(running, plan);
+  using reduction<A>::run;
+  template <class Call, device_range R, class Arg>
+    requires(!device_range<Arg>) && has_plan<A, R, Arg>
+  static auto run(const Call& running, R& range, const Arg& arg) {
+    return search(running, A::plan(flat(as_view(range)), arg));
   }
 
-  template <class Call, class It, class Arg>
-  static auto derived(const Call& running, It first, It last, const Arg& arg) {
-    auto range = range_from(first, last - first);
-    if constexpr (Report == report::index) {
-      return found_at(first, last, A::run(running, range, arg));
-    } else {
-      return A::run(running, range, arg);
-    }
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::find(x, value), or sl::find_if, all_of, any_of or none_of(x, "
-                                  "predicate), with a function object that takes the elements");
-  }
+  SLUICE_USAGE("sl::find(x, value), or sl::find_if, all_of, any_of or none_of(x, predicate), with a function object "
+               "that takes the elements")
 };
 
 struct find_if_fn : search_definition<find_if_fn, report::index, true> {
-  SLUICE_THRUST_TWIN(find_if)
+  static constexpr step_traits traits = reducing("find_if");
 };
 struct find_if_not_fn : search_definition<find_if_not_fn, report::index, false> {
-  SLUICE_THRUST_TWIN(find_if_not)
+  static constexpr step_traits traits = reducing("find_if_not");
 };
 struct any_of_fn : search_definition<any_of_fn, report::found, true> {
-  SLUICE_THRUST_TWIN(any_of)
+  static constexpr step_traits traits = reducing("any_of");
 };
 struct all_of_fn : search_definition<all_of_fn, report::not_found, false> {
-  SLUICE_THRUST_TWIN(all_of)
+  static constexpr step_traits traits = reducing("all_of");
 };
 struct none_of_fn : search_definition<none_of_fn, report::not_found, true> {
-  SLUICE_THRUST_TWIN(none_of)
+  static constexpr step_traits traits = reducing("none_of");
 };
 
 struct find_fn : search_definition<find_fn, report::index, true> {
-  SLUICE_THRUST_TWIN(find)
+  static constexpr step_traits traits = reducing("find");
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1;
 
   template <class V, class T> static auto plan(V view, const T& value) {
-    return search_definition::plan(std::move(view), equals<decltype(plain(value))>{value});
+    return search_definition::plan(std::move(view), equal_to(value));
   }
 };
 
@@ -79,3 +68,9 @@ inline constexpr detail::algorithm<detail::any_of_fn> any_of{};
 inline constexpr detail::algorithm<detail::none_of_fn> none_of{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/searching.hpp>
+#endif

@@ -1,10 +1,10 @@
 // A function called on each element for its effect.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_FOR_EACH_HPP
+#define SLUICE_ALGORITHMS_FOR_EACH_HPP
 
 #include <sluice/algorithms/into.hpp>
-#include <sluice/detail/views/generate.hpp>
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct nothing {};
 
@@ -64,8 +64,7 @@ template <class Base, class F> struct effect_view : view_base<effect_view<Base, 
   }
 };
 
-template <class Keep, class F> struct only_if {
-  static constexpr bool wants_whole_element = true;
+template <class Keep, class F> struct only_if : whole_element {
   Keep keep;
   F f;
 
@@ -76,44 +75,25 @@ template <class Keep, class F> struct only_if {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-struct for_each_fn : definition {
-  static constexpr const char* name = "for_each";
-  static constexpr bool reads_once = true;
+struct for_each_fn {
+  static constexpr step_traits traits{.name = "for_each", .reads_once = true};
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <class Call, device_range R, function_object F> static void run(const Call& running, R& range, const F& f) {
     visit(running, as_view(range), f);
   }
 
-  template <class Call, class It, function_object F>
-  static It iterate(const Call& running, It first, It last, const F& f) {
-    auto range = range_from(first, last - first);
-    run(running, range, f);
-    return last;
-  }
-
-  template <class It, class F> static It on_host(It first, It last, F f) {
-    std::for_each(first, last, f);
-    return last;
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::for_each(x, f) or x | sl::for_each(f), with a function object");
-  }
+  SLUICE_USAGE("sl::for_each(x, f) or x | sl::for_each(f), with a function object")
 
 private:
   template <class Call, class V, class F> static void visit(const Call& running, const V& view, const F& f) {
-    write_elements(running, effect_view<V, F>(view, f), nowhere_view<typename V::extent_type>(view.extent()));
+    write(running, effect_view<V, F>(view, f), nowhere_view<typename V::extent_type>(view.extent()));
   }
 
   /// A filter moves into the function, so that the elements that pass it can still be written.
   template <class Call, class Base, class Keep, class F>
   static void visit(const Call& running, const filter_view<Base, Keep>& view, const F& f) {
-    visit(running, view.base(), only_if<Keep, F>{view.predicate(), f});
+    visit(running, view.base(), only_if<Keep, F>{{}, view.predicate(), f});
   }
 };
 
@@ -126,3 +106,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::for_each_fn> for_each{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/storing.hpp>
+#endif

@@ -4,7 +4,7 @@
 #include <sluice/algorithms/reduce_by_index.hpp>
 #include <sluice/detail/even_bins.hpp>
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// No block or task counts to 2^32, so they count in the type that shared memory adds fastest.
 struct count_once {
@@ -20,12 +20,8 @@ template <class Bound> auto as_bound(const Bound& bound) {
   }
 }
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-struct histogram_fn : definition {
-  static constexpr const char* name = "histogram";
+struct histogram_fn {
+  static constexpr step_traits traits{.name = "histogram"};
   template <class... Args>
   static constexpr bool binds =
       (sizeof...(Args) == 1 || sizeof...(Args) == 3) && (std::is_arithmetic_v<std::remove_cvref_t<Args>> && ...);
@@ -33,7 +29,7 @@ struct histogram_fn : definition {
   template <class Call, device_range In, class... Bounds>
     requires(sizeof...(Bounds) == 2 || (sizeof...(Bounds) == 0 && index_range<In>))
   static auto run(const Call& running, In& in, std::integral auto bins, const Bounds&... bounds) {
-    device_vector<std::size_t> counts(running, static_cast<std::size_t>(checked_length(name, bins)));
+    device_vector<std::size_t> counts(running, static_cast<std::size_t>(checked_length(traits.name, bins)));
     run(running, in, counts, bounds...);
     return counts;
   }
@@ -43,7 +39,7 @@ struct histogram_fn : definition {
   static std::size_t run(const Call& running, In& in, Out& destination, std::integral auto bins,
                          const Bounds&... bounds) {
     const auto out = flat(as_destination(destination));
-    check_fits(name, checked_length(name, bins), out.extent());
+    check_fits(traits.name, checked_length(traits.name, bins), out.extent());
     const auto counts = slice(out, 0, static_cast<index_t>(bins));
     return run(running, in, counts, bounds...);
   }
@@ -52,8 +48,8 @@ struct histogram_fn : definition {
   static std::size_t run(const Call& running, In& in, Out& destination) {
     const transform_view ones(flat(as_view(in)), count_once{});
     const auto out = flat(as_destination(destination));
-    refuse_overlap(name, ones, out);
-    write_elements(running, everywhere(0, out.extent()), out);
+    refuse_overlap(traits.name, ones, out);
+    write(running, everywhere(0, out.extent()), out);
     combine_by_key(running, ones, out, addition{});
     return out.size();
   }
@@ -61,16 +57,14 @@ struct histogram_fn : definition {
   template <class Call, device_range In, device_range Out, std::convertible_to<double> Low,
             std::convertible_to<double> High>
   static std::size_t run(const Call& running, In& in, Out& out, const Low& low, const High& high) {
-    auto bins = even_bins<element_t<In>>(name, as_bound(low), as_bound(high), static_cast<index_t>(out.size()));
+    auto bins = even_bins<element_t<In>>(traits.name, as_bound(low), as_bound(high), static_cast<index_t>(out.size()));
     const transform_view keys(filter_view(as_view(in), within_bins<decltype(bins)>{bins}),
                               to_bin<decltype(bins)>{bins});
     return run(running, keys, out);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::histogram(keys, bins) for integers, or (x, bins, low, high) for "
-                                  "any numbers; bins is a count or a destination");
-  }
+  SLUICE_USAGE("sl::histogram(keys, bins) for integers, or (x, bins, low, high) for any numbers; bins is a count or a "
+               "destination")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,10 +1,8 @@
 // Stores a view: the step that makes a lazy pipeline run.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_INTO_HPP
+#define SLUICE_ALGORITHMS_INTO_HPP
 
-#include <sluice/detail/algorithms/returned.hpp>
-#include <sluice/detail/algorithms/write_where.hpp>
-#include <sluice/fallback/compact.hpp>
-#include <sluice/detail/views/counted.hpp>
+#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/views/repeat.hpp>
 
 #if SLUICE_HAS_KERNELS
@@ -13,102 +11,107 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Calls `write(destination)`, which writes all of its `room`, or as much as it leaves in `*count`. If `out` lies over
-/// what `in` reads, the destination is a temporary, which is then copied to `out`.
-template <class Call, class In, class Out, class Extent, class Write, class... Count>
-void write_guarding_input(const Call& running, const In& in, const Out& out, Extent room, Write write,
-                          const Count*... count) {
-  using T = typename Out::value_type;
-  if constexpr (Out::traits.blocked != obstacle::foreign_iterator) {
-    if (overlap_of(in, slice(flat(out), 0, count_of(room))) == overlap::other) {
-      const auto between = buffer<T>::scratch(running, count_of(room));
-      write(addressed_like(memory_view(between.view()), room));
-      span<T> written = between.view();
-      if constexpr (sizeof...(count) == 1 && Call::is_async) {
-        write_where(running, counted_by(memory_view(written), count...), flat(out));
-        return;
-      } else if constexpr (sizeof...(count) == 1) {
-        running.wait();
-        written = written.subspan(0, static_cast<std::size_t>(std::min(count_of(room), *count...)));
-      }
-      if constexpr (is_memory_view<Out> && std::same_as<typename Out::extent_type, Extent>) {
-        copy_rows<T>(running, as_rows(written), as_rows(out.memory()));
-      } else {
-        write_elements(running, memory_view(written), flat(out));
-      }
-      return;
-    }
-  }
-  write(addressed_like(out, room));
-}
-
-/// Writes the survivors of a flat view, as far as `out` has room, and their full number to `*count`.
+/// Writes the survivors of a flat view side by side, as far as `out` has room, and their full number to `*count`.
 template <class Call, class In, class Out>
-void write_survivors(const Call& running, const In& in, const Out& out, index_t* count) {
+void compact_into(const Call& running, const In& in, const Out& out, index_t* count) {
+  using T = element_t<In>;
+  const index_t room = std::min(in.extent(), out.extent());
   if (in.extent() == 0) {
     running.set_bytes(count, 0, sizeof *count);
-    return;
-  }
-  const auto compact_to = [&]<class To>(const To& to) {
-    const auto by = choose_back_end<In::traits.blocked, To::traits.blocked>(running);
-    run_compact(by, in, to, overlap_of(in, to) == overlap::in_place, count);
-  };
-  write_guarding_input(running, in, out, std::min(in.extent(), out.extent()), compact_to, count);
-}
-
-template <class Call, class From, class To> auto store_view(const Call& running, From& from, To& to) {
-  const auto in = as_view(from);
-  const auto out = as_destination(to);
-  if constexpr (!decltype(out)::traits.writable) {
-    return std::size_t{0}; // as_destination has said what is wrong.
-  } else if constexpr (filtered_range<From>) {
-    return produce_count(running, count_of(out.extent()),
-                         [&](index_t* count) { write_survivors(running, flat(in), flat(out), count); });
-  } else if constexpr (grid_view<decltype(in)> && warp_destination<view_t<To&>>) {
-    const auto row_by_row = flat(in);
-    return store_view(running, row_by_row, out);
+  } else if (needs_temporary(in, out, room)) {
+    through_temporary<T>(running, out, room, [&](const auto& to) { compact_into(running, in, to, count); }, count);
   } else {
-    check_fits(running.name(), in.extent(), out.extent());
-    write_guarding_input(running, in, out, in.extent(),
-                         [&](const auto& destination) { write_elements(running, in, destination); });
-    return in.size();
+    const bool in_place = overlap_of(in, out) == overlap::in_place;
+    run_compact(back_end<In::traits.blocked, Out::traits.blocked>(running), in, taking<T>(out), in_place, count);
   }
 }
 
-template <class Call> void store_count(const Call& running, std::size_t count) {
-  using Result = typename Call::result_type;
-  if constexpr (std::is_arithmetic_v<Result>) {
-    produce<Result>(running, [&](Result* place) {
-      write_elements(running, everywhere(count, index_t{1}), memory_view(span(place, 1)));
-    });
-  }
-}
-
-struct into_fn : definition {
-  static constexpr const char* name = "into";
-  static constexpr bool reads_once = true;
-  static constexpr bool binds_a_range = true;
+struct into_fn {
+  static constexpr step_traits traits{.name = "into", .binds_a_range = true, .reads_once = true, .holds = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (device_range<Args> && ...);
 
   template <class Out> static auto hold(Out&& out) { return as_destination(std::forward<Out>(out)); }
 
-  template <class Call, device_range In, device_range Out> static auto run(const Call& running, In& in, Out& out) {
-    return store_view(running, in, out);
+  template <class Call, device_range From, device_range To> static auto run(const Call& running, From& from, To& to) {
+    const auto in = as_view(from);
+    const auto out = as_destination(to);
+    if constexpr (!decltype(out)::traits.writable) {
+      return std::size_t{0}; // as_destination has said what is wrong.
+    } else if constexpr (filtered_range<From>) {
+      returned_count count(running);
+      compact_into(running, flat(in), flat(out), count.place());
+      return count.get(count_of(out.extent()));
+    } else if constexpr (grid_view<decltype(in)> && warp_destination<view_t<To&>>) {
+      const auto row_by_row = flat(in);
+      return run(running, row_by_row, out);
+    } else {
+      check_fits(running.name(), in.extent(), out.extent());
+      if (needs_temporary(in, out, count_of(in.extent()))) {
+        through_temporary<element_t<From>>(running, out, in.extent(),
+                                           [&](const auto& between) { write(running, in, between); });
+      } else {
+        write(running, in, addressed_like(out, in.extent()));
+      }
+      return in.size();
+    }
   }
 
-  template <class Call, class It, iterator_like O> static O iterate(const Call& running, It first, It last, O out) {
-    return after(out, run_on_iterators<into_fn>(running, first, last, out));
-  }
-
-  template <class It, iterator_like O> static O on_host(It first, It last, O out) {
-    return std::copy(first, last, out);
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write view | sl::into(out), with out on the device; for the host, use sl::copy");
-  }
+  SLUICE_USAGE("view | sl::into(out), with out on the device; for the host, use sl::copy")
 };
+
+/// `into`, within a call that is running.
+template <class Call, class From, class To> auto store(const Call& running, const From& from, To&& to) {
+  return into_fn::run(running, from, to);
+}
+
+/// How much room is set aside at a time for a filtered view, whose size is not known beforehand.
+inline constexpr index_t survivor_room_bytes = index_t{1} << 31U;
+
+template <class T, class Call, class In> device_vector<T> collect_survivors(const Call& running, const In& in) {
+  must_wait<Call>();
+  const index_t step = survivor_room_bytes / static_cast<index_t>(sizeof(T));
+  device_vector<T> room(running, static_cast<std::size_t>(std::min(step, in.extent())));
+  std::vector<device_vector<T>> parts;
+  std::size_t total = 0;
+  for (index_t first = 0; first < in.extent(); first += step) {
+    const auto part = slice(in, first, std::min(step, in.extent() - first));
+    const std::size_t count = store(running, part, room);
+    if (in.extent() <= step && count >= room.size() / 2) { // Full enough to keep.
+      room.resize(count, uninitialized);
+      return room;
+    }
+    running.copy(parts.emplace_back(running, count).data(), room.data(), count * sizeof(T));
+    total += count;
+  }
+  running.wait();
+  if (parts.size() == 1) {
+    return std::move(parts.front());
+  }
+  room = {};
+  device_vector<T> all(running, total);
+  T* next = all.data();
+  for (const device_vector<T>& part : parts) {
+    running.copy(std::exchange(next, next + part.size()), part.data(), part.size() * sizeof(T));
+  }
+  running.wait();
+  return all;
+}
+
+template <class T, class Call, class From> device_vector<T> make_vector(const Call& running, From& from) {
+  if constexpr (filtered_range<From>) {
+    return collect_survivors<T>(running, flat(from));
+  } else {
+    device_vector<T> result(running, from.size());
+    store(running, from, result);
+    return result;
+  }
+}
+
+template <class Call, class From> auto to_vector(const Call& running, From& from) {
+  return make_vector<element_t<From>>(running, from);
+}
+
+void provided(part_tag<part::storing>);
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
 
@@ -120,3 +123,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::into_fn> into{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/storing.hpp>
+#endif

@@ -1,13 +1,12 @@
 // The least and greatest elements, under the STL's names and by any comparison.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_MIN_MAX_HPP
+#define SLUICE_ALGORITHMS_MIN_MAX_HPP
 
 #include <sluice/algorithms/arg_extreme.hpp>
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/compat/forms.hpp>
+#include <sluice/detail/functions.hpp>
 
-#include <thrust/extrema.h>
-
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Two reductions of the same elements in one pass.
 template <class First, class Second> struct both_reducers {
@@ -50,40 +49,27 @@ template <class T, bool Greatest, class Less> auto extreme_by(const Less& less) 
   }
 }
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-template <class A> struct extremes_definition : thrust_forms<A, reduction_definition<A>> {
-  static constexpr bool own_rules = true;
+template <class A> struct extremes_definition : reduction<A> {
   template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::min_element(x), max_element(x) or minmax_element(x), perhaps with "
-                                  "a less that takes two elements");
-  }
+  SLUICE_USAGE("sl::min_element(x), max_element(x) or minmax_element(x), perhaps with a less that takes two elements")
 };
 
 template <class A, bool Greatest> struct one_extreme_definition : extremes_definition<A> {
   template <class V, operator_on<element_t<V>>... Less> static auto plan(V view, const Less&... less) {
     return plan_reduction(std::move(view), extreme_by<element_t<V>, Greatest>(less...));
   }
-
-  template <class Call, class It, class... Less>
-  static It derived(const Call& running, It first, It last, const Less&... less) {
-    return first == last ? last : after(first, run_on_iterators<A>(running, first, last, less...).index);
-  }
 };
 
 struct min_element_fn : one_extreme_definition<min_element_fn, false> {
-  SLUICE_THRUST_TWIN(min_element)
+  static constexpr step_traits traits = reducing("min_element");
 };
 struct max_element_fn : one_extreme_definition<max_element_fn, true> {
-  SLUICE_THRUST_TWIN(max_element)
+  static constexpr step_traits traits = reducing("max_element");
 };
 
 struct minmax_element_fn : extremes_definition<minmax_element_fn> {
-  SLUICE_THRUST_TWIN(minmax_element)
+  static constexpr step_traits traits = reducing("minmax_element");
 
   template <class V, operator_on<element_t<V>>... Less> static auto plan(V view, const Less&... less) {
     const auto least = extreme_by<element_t<V>, false>(less...);
@@ -91,15 +77,6 @@ struct minmax_element_fn : extremes_definition<minmax_element_fn> {
     return plan_reduction(
         std::move(view),
         both_reducers<std::remove_const_t<decltype(least)>, std::remove_const_t<decltype(greatest)>>{least, greatest});
-  }
-
-  template <class Call, class It, class... Less>
-  static cuda::std::pair<It, It> derived(const Call& running, It first, It last, const Less&... less) {
-    if (first == last) {
-      return {last, last};
-    }
-    const auto [least, greatest] = run_on_iterators<minmax_element_fn>(running, first, last, less...);
-    return {after(first, least.index), after(first, greatest.index)};
   }
 };
 
@@ -114,3 +91,9 @@ inline constexpr detail::algorithm<detail::max_element_fn> max_element{};
 inline constexpr detail::algorithm<detail::minmax_element_fn> minmax_element{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/searching.hpp>
+#endif

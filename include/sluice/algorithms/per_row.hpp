@@ -4,20 +4,17 @@
 #include <sluice/detail/algorithms/lift.hpp>
 #include <sluice/detail/algorithms/reduce_rows.hpp>
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class A, class V, class... Args>
-concept has_view_rows = requires(const V& view, const Args&... args) { A::view_rows(view, args...); };
-
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
+concept has_view_rows =
+    A::traits.lifts == lifting::own && requires(const V& view, const Args&... args) { A::view_rows(view, args...); };
 
 template <class Groups> struct line_groups : groups_in_place<Groups> {
   template <class Call, class V, class Destination>
   static auto store(const Call& running, const V& view, const Destination& to) {
-    return deliver<element_t<V>>(running, view, to, view.extent(),
-                                 [&](const auto& out) { write_elements(running, line_groups::with_shape(view), out); });
+    return with_output<element_t<V>>(running, view, to, view.extent(),
+                                     [&](const auto& out) { write(running, line_groups::with_shape(view), out); });
   }
 };
 
@@ -36,12 +33,12 @@ struct row_groups : line_groups<row_groups> {
 
   template <class A, class Call, class V, class Destination, class... Args>
   static auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) {
-    if constexpr (reduction_algorithm<A>) {
+    if constexpr (is_reduction<A>) {
       const auto plan = plan_for<A, typename stored_in<Destination>::type>(view, args...);
-      return deliver<typename decltype(plan)::result>(running, never_in_place(view), to, view.extent().rows,
-                                                      [&](const auto& out) { reduce_rows(running, plan, out); });
+      return with_output<typename decltype(plan)::result>(running, never_in_place(view), to, view.extent().rows,
+                                                          [&](const auto& out) { reduce_rows(running, plan, out); });
     } else {
-      return A::each_row(running, view, to, args...);
+      return run_own_each<A>(running, each_row{}, view, to, args...);
     }
   }
 };
@@ -63,27 +60,20 @@ struct col_groups : line_groups<col_groups> {
   }
 };
 
-template <class Groups> struct per_line_fn : definition {
-  static constexpr const char* name = Groups::name;
+template <class Groups> struct per_line_fn {
+  static constexpr step_traits traits{.name = Groups::name};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (closure<Args> && ...);
 
-  template <class Step> static Step hold(const Step& step) {
-    check_liftable<Step>();
-    return step;
-  }
-
   template <class Call, device_range In, closure Step> static auto run(const Call& running, In& in, const Step& step) {
-    return run_lifted(running, Groups{}, as_grid_view(in), hold(step), destination_of());
+    return run_lifted(running, Groups{}, as_grid_view(in), step, destination_of());
   }
 
   template <class Call, device_range In, device_range Out, closure Step>
   static auto run(const Call& running, In& in, Out& out, const Step& step) {
-    return run_lifted(running, Groups{}, as_grid_view(in), hold(step), destination_of(out));
+    return run_lifted(running, Groups{}, as_grid_view(in), step, destination_of(out));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write m | sl::per_row(closure) or sl::per_col(closure), such as sl::sum");
-  }
+  SLUICE_USAGE("m | sl::per_row(closure) or sl::per_col(closure), such as sl::sum")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

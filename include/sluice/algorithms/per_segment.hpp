@@ -21,54 +21,43 @@ template <class Offsets> struct segment_groups : groups_in_place<segment_groups<
 
   template <class Call, class V, class Destination>
   auto store(const Call& running, const V& view, const Destination& to) const {
-    return deliver_within_segments<element_t<V>>(running, view, offsets, to, [&](const auto& out) {
-      write_elements(running, zero_outside(segment_groups::with_shape(view), offsets), out);
-    });
+    return with_output<element_t<V>>(
+        running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(),
+        [&](const auto& out) { write(running, zero_outside(segment_groups::with_shape(view), offsets), out); });
   }
 
   template <class A, class Call, class V, class Destination, class... Args>
   auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
-    if constexpr (reduction_algorithm<A>) {
+    if constexpr (is_reduction<A>) {
       const auto plan = plan_for<A, typename stored_in<Destination>::type>(view, args...);
-      return deliver<typename decltype(plan)::result>(
+      return with_output<typename decltype(plan)::result>(
           running, never_in_place(view, offsets.view), to, offsets.count,
           [&](const auto& out) { reduce_segments(running, plan, offsets, out); });
     } else {
-      return A::each_segment(running, view, offsets, to, args...);
+      return run_own_each<A>(running, offsets, view, to, args...);
     }
   }
 };
 
-struct per_segment_fn : definition {
-  static constexpr const char* name = "per_segment";
-  static constexpr bool binds_a_range = true;
+struct per_segment_fn {
+  static constexpr step_traits traits{.name = "per_segment", .binds_a_range = true};
 
   template <class Offsets = void, class Step = void, class... Surplus>
   static constexpr bool takes = index_range<Offsets> && closure<Step> && sizeof...(Surplus) == 0;
   template <class... Args> static constexpr bool binds = takes<Args...>;
 
-  template <device_range Offsets> static auto hold(Offsets&& offsets) {
-    return as_flat_view(std::forward<Offsets>(offsets));
-  }
-  template <closure Step> static Step hold(const Step& step) {
-    check_liftable<Step>();
-    return step;
-  }
-
   template <class Call, device_range In, index_range Offsets, closure Step>
   static auto run(const Call& running, In& in, Offsets& offsets, const Step& step) {
-    return lift(running, in, offsets, hold(step), destination_of());
+    return lift(running, in, offsets, step, destination_of());
   }
 
   template <class Call, device_range In, device_range Out, index_range Offsets, closure Step>
   static auto run(const Call& running, In& in, Offsets& offsets, Out& out, const Step& step) {
-    return lift(running, in, offsets, hold(step), destination_of(out));
+    return lift(running, in, offsets, step, destination_of(out));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write values | sl::per_segment(offsets, closure), with a device range of "
-                                  "integers and a closure such as sl::sum");
-  }
+  SLUICE_USAGE(
+      "values | sl::per_segment(offsets, closure), with a device range of integers and a closure such as sl::sum")
 
 private:
   template <class Call, class In, class Offsets, class Step, class Destination>

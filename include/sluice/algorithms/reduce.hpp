@@ -1,8 +1,9 @@
 // All elements folded into one value.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_REDUCE_HPP
+#define SLUICE_ALGORITHMS_REDUCE_HPP
 
-#include <sluice/detail/algorithms/reduction.hpp>
 #include <sluice/detail/accumulator.hpp>
+#include <sluice/detail/algorithms/reduction.hpp>
 #include <sluice/detail/views/bit_words.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -24,7 +25,7 @@ template <class Sum> struct zero_for_gaps : Sum {
 template <class Acc, class Op, bool UsesInit = true> struct fold_reducer {
   using state = Acc;
   using result = Acc;
-  static constexpr bool commutative = plain_addition<Op, Acc>;
+  static constexpr bool commutative = commutes<Op, Acc>;
 
   Acc init;
   mutable Op op;
@@ -40,7 +41,7 @@ template <class Acc, class Op, bool UsesInit = true> struct fold_reducer {
   [[nodiscard]] SLUICE_FN Acc empty() const { return init; }
 
   [[nodiscard]] auto over_gaps() const {
-    if constexpr (commutative && UsesInit) {
+    if constexpr (plain_addition<Op, Acc> && UsesInit) {
       return zero_for_gaps<fold_reducer>{*this};
     } else {
       return skipping_gaps<fold_reducer>{*this};
@@ -59,62 +60,33 @@ template <class Stored, class Sum> auto widened_for(std::type_identity<Stored> s
   return widened_for(stored, static_cast<const Sum&>(sum)).over_gaps();
 }
 
-template <class Op, class T>
-concept operator_on = function_object<Op> && std::invocable<Op&, const T&, const T&>;
-
-/// The same fold on the host. Runs of elements are folded first, so that float sums stay accurate.
-template <class Acc, class It, class Op, class F = std::identity>
-Acc fold_on_host(It first, It last, Acc total, Op op, F f = {}) {
-  warn_if_narrowing<Op, Acc>();
-  const auto fold_run = [&](int length, auto next) {
-    Acc run = next();
-    while (--length > 0 && first != last) {
-      run = static_cast<Acc>(op(run, next()));
-    }
-    return run;
-  };
-  const auto element = [&] { return static_cast<Acc>(plain(f(*first++))); };
-  while (first != last) {
-    total = static_cast<Acc>(op(total, fold_run(1024, [&] { return fold_run(256, element); })));
-  }
-  return total;
-}
-
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Call> auto count_set_bits(const Call& running, const_bit_span bits) {
   const transform_view ones(within_mask(bits.words(), bits.size()), count_ones{});
-  return reduce_to_value(running, plan_reduction(ones, fold_reducer<std::int64_t, addition>{}));
+  return reduce_to(running, plan_reduction(ones, fold_reducer<std::int64_t, addition>{}));
 }
 
-struct sum_fn : reduction_definition<sum_fn> {
-  static constexpr const char* name = "sum";
+struct sum_fn : reduction<sum_fn> {
+  static constexpr step_traits traits = reducing("sum");
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class V> static auto plan(V view) {
     return plan_reduction(std::move(view), fold_reducer<sum_t<element_t<V>>, addition>{});
   }
 
-  using reduction_definition::evaluate;
-  template <class Call, class Word, class Reducer>
-  static auto evaluate(const Call& running, const reduction_plan<bits_view<Word>, Reducer>& plan) {
-    return count_set_bits(running, plan.view.memory());
+  using reduction::run;
+  template <class Call, whole_mask R> static auto run(const Call& running, R& mask) {
+    return count_set_bits(running, as_view(mask).memory());
   }
 
-  template <class It> static auto on_host(It first, It last) {
-    return fold_on_host(first, last, sum_t<std::iter_value_t<It>>{}, addition{});
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::sum(x) or x | sl::sum; for an init or an operator, use sl::reduce");
-  }
+  SLUICE_USAGE("sl::sum(x) or x | sl::sum; for an init or an operator, use sl::reduce")
 };
 
-struct reduce_fn : reduction_definition<reduce_fn> {
-  static constexpr const char* name = "reduce";
+struct reduce_fn : reduction<reduce_fn> {
+  static constexpr step_traits traits = reducing("reduce");
   template <class Init = int, class Op = addition, class... Surplus>
   static constexpr bool takes = function_object<Op> && sizeof...(Surplus) == 0;
   template <class... Args> static constexpr bool binds = takes<Args...>;
@@ -139,15 +111,7 @@ struct reduce_fn : reduction_definition<reduce_fn> {
     return plan_reduction(std::move(view), fold_reducer<Acc, Op, false>{zero_value<Acc>(), op});
   }
 
-  template <class It> static auto on_host(It first, It last) { return sum_fn::on_host(first, last); }
-
-  template <class It, class Init, class Op = addition> static auto on_host(It first, It last, Init init, Op op = {}) {
-    return fold_on_host(first, last, static_cast<result_t<Op, Init, std::iter_value_t<It>>>(init), op);
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::reduce(x, init, op), with an op that takes init and an element");
-  }
+  SLUICE_USAGE("sl::reduce(x, init, op), with an op that takes init and an element")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -164,3 +128,9 @@ inline constexpr detail::algorithm<detail::reduce_fn> reduce{};
 inline constexpr detail::algorithm<detail::sum_fn> sum{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/folding.hpp>
+#endif

@@ -2,15 +2,14 @@
 #pragma once
 
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/algorithms/to.hpp>
-#include <sluice/fallback/reduce_by_index.hpp>
+#include <sluice/detail/bins.hpp>
 #include <sluice/views/broadcast.hpp>
 
 #if SLUICE_HAS_KERNELS
 #include <sluice/kernels/reduce_by_index.hpp>
 #endif
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// From a pair, or a key and a value.
 template <class T> struct make_keyed {
@@ -88,17 +87,13 @@ template <class R>
 concept keyed_pairs = device_range<R> && is_tuple<element_t<R>> && cuda::std::tuple_size_v<element_t<R>> == 2 &&
                       std::integral<cuda::std::tuple_element_t<0, element_t<R>>>;
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
 inline fault_reporter stray_keys(const call& running, index_t bins) {
   return running.reporter("the key {} is out of range: there are {} bins", bins);
 }
 
 template <class Call, class In, class Out, class Op>
 void combine_directly(const Call& running, const In& in, const Out& out, const Op& op) {
-  const auto by = choose_back_end<In::traits.blocked, Out::traits.blocked>(running);
+  const auto by = back_end<In::traits.blocked, Out::traits.blocked>(running);
   run_reduce_by_index(by, in, out, op, stray_keys(running, out.extent()));
 }
 
@@ -106,10 +101,9 @@ template <class Wide, class Call, class In, class Out, class Op>
 void combine_in_wider_bins(const Call& running, const In& in, const Out& out, const Op& op) {
   const auto storage = buffer<Wide>::scratch(running, out.extent());
   const memory_view bins(storage.view());
-  write_elements(running, out, bins);
+  write(running, out, bins);
   combine_directly(running, in, bins, op);
-  write_elements(running, transform_view(zip_views(running.name(), out, bins), changed_bin<element_t<Out>, Wide>{}),
-                 out);
+  write(running, transform_view(zip_views(running.name(), out, bins), changed_bin<element_t<Out>, Wide>{}), out);
 }
 
 /// A few sums fit in the workspace. That saves an allocation and a launch ahead of the real work.
@@ -122,7 +116,7 @@ template <class Call, class In, class Out> void add_as_doubles(const Call& runni
   const auto both = zip_views(running.name(), out, generate_view(take_total{totals.data()}, out.extent()));
   try {
     combine_directly(running, in, memory_view(totals), addition{});
-    write_elements(running, transform_view(both, add_total<element_t<Out>>{}), out);
+    write(running, transform_view(both, add_total<element_t<Out>>{}), out);
   } catch (...) {
     running.set_bytes(totals.data(), 0, totals.size() * sizeof(double));
     throw;
@@ -162,8 +156,8 @@ template <class In, class Out> void refuse_overlap(const char* who, const In& in
   }
 }
 
-struct reduce_by_index_fn : two_input_definition {
-  static constexpr const char* name = "reduce_by_index";
+struct reduce_by_index_fn {
+  static constexpr step_traits traits{.name = "reduce_by_index", .binds_a_range = true};
   template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
   template <class Call, keyed_pairs Pairs, device_range Out, operator_on<element_t<Out>> Op = addition>
@@ -172,7 +166,7 @@ struct reduce_by_index_fn : two_input_definition {
     const transform_view in(
         flat(as_view(pairs)),
         make_keyed<combined_t<cuda::std::tuple_element_t<1, element_t<Pairs>>, element_t<Out>, Op>>{});
-    refuse_overlap(name, in, out);
+    refuse_overlap(traits.name, in, out);
     combine_by_key(running, in, out, op);
   }
 
@@ -180,37 +174,34 @@ struct reduce_by_index_fn : two_input_definition {
             operator_on<element_t<Out>> Op = addition>
   static void run(const Call& running, Keys& keys, Values& values, Out& out, const Op& op = {}) {
     if constexpr (filtered_range<Keys> || filtered_range<Values>) {
-      const auto stored_keys = evaluate_to_vector(running, keys);
-      const auto stored_values = evaluate_to_vector(running, values);
+      const auto stored_keys = to_vector(running, keys);
+      const auto stored_values = to_vector(running, values);
       then_settle(running, [&] { run(running, stored_keys, stored_values, out, op); });
     } else if constexpr (matrix_range<Values> && matrix_range<Out> && !matrix_range<Keys>) {
       combine_rows(running, as_view(keys), as_view(values), as_destination(out), op);
     } else {
-      const auto pairs = zip_views(name, as_view(keys), as_view(values));
+      const auto pairs = zip_views(traits.name, as_view(keys), as_view(values));
       run(running, pairs, out, op);
     }
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::reduce_by_index(keys, values, out, op) or pairs | sl::reduce_by_index(out, op), "
-                  "with integer keys and an op that takes two of out's elements");
-  }
+  SLUICE_USAGE("sl::reduce_by_index(keys, values, out, op) or pairs | sl::reduce_by_index(out, op), with integer keys "
+               "and an op that takes two of out's elements")
 
 private:
   template <class Call, class Keys, class Values, class Out, class Op>
   static void combine_rows(const Call& running, const Keys& keys, const Values& values, const Out& out, const Op& op) {
     const shape extent = values.extent();
     if (keys.extent() != extent.rows || out.extent().cols != extent.cols) {
-      bad_shape(name, keys.extent(), " keys, values of ", extent, " and a destination of ", out.extent(),
+      bad_shape(traits.name, keys.extent(), " keys, values of ", extent, " and a destination of ", out.extent(),
                 " do not fit together");
     }
-    const auto cells =
-        zip_views(name, remap_view(keys, same_in_every_col{}, extent), generate_view(col_number{}, extent), values);
+    const auto cells = zip_views(traits.name, remap_view(keys, same_in_every_col{}, extent),
+                                 generate_view(col_number{}, extent), values);
     const filter_view valid(cells, names_a_row{stray_keys(running, out.extent().rows)});
     const auto in =
         flat(transform_view(valid, make_keyed_cell<combined_t<element_t<Values>, element_t<Out>, Op>>{extent.cols}));
-    refuse_overlap(name, in, out);
+    refuse_overlap(traits.name, in, out);
     combine_by_key(running, in, flat(out), op);
   }
 };

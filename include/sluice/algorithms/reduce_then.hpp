@@ -17,9 +17,10 @@ namespace SLUICE_NAMESPACE::detail {
 template <class T> struct given_view : view_base<given_view<T>, index_t> {
   using value_type = T;
   using reference = T;
-  static constexpr view_traits traits{.blocked = obstacle_in<T>};
+  static constexpr view_traits traits{.blocked = blocks_kernels<T>};
 
   given_view() : given_view::view_base(0) {}
+  template <class Visit> void touches(Visit&& /*visit*/) const {}
   [[nodiscard]] SLUICE_DEVICE T evaluate(const T& element) const { return element; }
 };
 
@@ -27,10 +28,10 @@ template <class T> struct given_view : view_base<given_view<T>, index_t> {
 template <class Step> constexpr bool sees_elements_singly() {
   if constexpr (is_composed<Step>) {
     return sees_elements_singly<decltype(Step::first)>() && sees_elements_singly<decltype(Step::second)>();
-  } else if constexpr (Step::lazy) {
-    return Step::definition_type::element_wise;
+  } else if constexpr (is_lazy<Step>) {
+    return Step::traits.lifts == lifting::element_wise;
   } else {
-    return gives_one_value<Step>;
+    return is_reduction<Step>;
   }
 }
 
@@ -38,11 +39,11 @@ template <class Step> constexpr bool sees_elements_singly() {
 template <class V, class Step> auto plan_steps(const V& view, const Step& step) {
   if constexpr (is_composed<Step>) {
     return plan_steps(plan_steps(view, step.first), step.second);
-  } else if constexpr (Step::lazy) {
+  } else if constexpr (is_lazy<Step>) {
     return step(view);
-  } else if constexpr (stands_for_another<typename Step::definition_type>) {
+  } else if constexpr (Step::traits.lifts == lifting::as_another) {
     return std::apply([&](const auto& /*last_steps*/,
-                          const auto&... args) { return Step::definition_type::reduction::plan(view, args...); },
+                          const auto&... args) { return Step::definition_type::inner::plan(view, args...); },
                       step.arguments);
   } else {
     return std::apply([&](const auto&... args) { return Step::definition_type::plan(view, args...); }, step.arguments);
@@ -51,7 +52,7 @@ template <class V, class Step> auto plan_steps(const V& view, const Step& step) 
 
 /// The steps that act on the result of that plan.
 template <class Step> auto last_steps_of(const Step& steps) {
-  if constexpr (stands_for_another<typename last_step_t<Step>::definition_type>) {
+  if constexpr (last_step_t<Step>::traits.lifts == lifting::as_another) {
     return std::get<0>(last_of(steps).arguments);
   } else {
     return no_last_steps{};
@@ -85,6 +86,9 @@ template <class F, class T, class Total> struct with_total {
 };
 
 } // namespace mark_your_function_SLUICE_FN
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Destination> inline constexpr bool is_turned_over = false;
 template <class Destination> inline constexpr bool is_turned_over<turned_over<Destination>> = true;
@@ -99,13 +103,8 @@ struct nearest_segment {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-struct reduce_then_fn : definition {
-  static constexpr const char* name = "reduce_then";
-  static constexpr bool lifts = true;
+struct reduce_then_fn {
+  static constexpr step_traits traits{.name = "reduce_then", .lifts = lifting::own};
   template <class Step = void, class F = void, class... Surplus>
   static constexpr bool takes = closure<Step> && function_object<F> && sizeof...(Surplus) == 0;
   template <class... Args> static constexpr bool binds = takes<Args...>;
@@ -121,40 +120,40 @@ struct reduce_then_fn : definition {
   }
 
   template <class Call, class V, class Destination, class Step, class F>
-  static auto each_row(const Call& running, const V& view, const Destination& to, const Step& reduction, const F& f) {
+  static auto each(const Call& running, each_row /*groups*/, const V& view, const Destination& to,
+                   const Step& reduction, const F& f) {
     using Total = total_of<Call, row_groups, V, Step>;
-    const with_total<F, element_t<V>, Total> each{f};
-    return deliver<typename decltype(each)::result>(running, view, to, view.extent(), [&](const auto& out) {
-      write_rows<Total, Destination>(running, as_sized_view(view), out, reduction, each);
+    const with_total<F, element_t<V>, Total> finish{f};
+    return with_output<typename decltype(finish)::result>(running, view, to, view.extent(), [&](const auto& out) {
+      write_rows<Total, Destination>(running, as_sized_view(view), out, reduction, finish);
     });
   }
 
   template <class Call, class V, class Offsets, class Destination, class Step, class F>
-  static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
-                           const Step& reduction, const F& f) {
+  static auto each(const Call& running, const Offsets& offsets, const V& view, const Destination& to,
+                   const Step& reduction, const F& f) {
     using Total = total_of<Call, segment_groups<Offsets>, V, Step>;
-    const with_total<F, element_t<V>, Total> each{f};
-    return deliver_within_segments<typename decltype(each)::result>(running, view, offsets, to, [&](const auto& out) {
-      check_last_steps(name, last_steps_of(reduction), offsets.count, out);
-      const auto totals = buffer<Total>::scratch(running, offsets.count);
-      run_lifted(running, segment_groups<Offsets>{{}, offsets}, view, reduction, memory_view(totals.view()));
-      with_places(running, offsets, view.extent(), nearest_segment{offsets.count}, [&](const auto& segments) {
-        const gather_view own_total(memory_view(totals.view()), segments);
-        write_elements(
-            running, zero_outside(transform_view(zip_views(name, as_sized_view(view), own_total), each), offsets), out);
-      });
-    });
+    const with_total<F, element_t<V>, Total> finish{f};
+    return with_output<typename decltype(finish)::result>(
+        running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(), [&](const auto& out) {
+          check_last_steps(traits.name, last_steps_of(reduction), offsets.count, out);
+          const auto totals = buffer<Total>::scratch(running, offsets.count);
+          run_lifted(running, segment_groups<Offsets>{{}, offsets}, view, reduction, memory_view(totals.view()));
+          with_places(running, offsets, view.extent(), nearest_segment{offsets.count}, [&](const auto& segments) {
+            const gather_view own_total(memory_view(totals.view()), segments);
+            write(running,
+                  zero_outside(transform_view(zip_views(traits.name, as_sized_view(view), own_total), finish), offsets),
+                  out);
+          });
+        });
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::reduce_then(reduction, f), with a closure such as sl::sum, "
-                                  "and f(element, result)");
-  }
+  SLUICE_USAGE("sl::reduce_then(reduction, f), with a closure such as sl::sum, and f(element, result)")
 
 private:
   template <class Call, class Groups, class V, class Step> static auto totals_type() {
-    check_liftable<Step>();
-    static_assert(gives_one_value<last_step_t<Step>>,
+    is_liftable<Step>();
+    static_assert(is_reduction<last_step_t<Step>>,
                   "sluice: reduce_then's closure must end in a reduction, such as sl::sum");
     return std::type_identity<decltype(run_lifted(std::declval<const Call&>(), std::declval<Groups>(),
                                                   std::declval<V>(), std::declval<Step>(), new_container{}))>{};
@@ -166,9 +165,9 @@ private:
     const shape extent{1, count_of(view.extent())};
     auto row = reshape(flat(view), extent);
     using Total = total_of<Call, row_groups, decltype(row), Step>;
-    const with_total<F, element_t<V>, Total> each{f};
-    return deliver<typename decltype(each)::result>(running, view, to, view.extent(), [&](const auto& out) {
-      write_rows<Total, Destination>(running, row, reshape(flat(out), extent), reduction, each);
+    const with_total<F, element_t<V>, Total> finish{f};
+    return with_output<typename decltype(finish)::result>(running, view, to, view.extent(), [&](const auto& out) {
+      write_rows<Total, Destination>(running, row, reshape(flat(out), extent), reduction, finish);
     });
   }
 
@@ -177,10 +176,10 @@ private:
   template <class Total, class Destination, class Call, class V, class Out, class Step, class F>
   static void write_rows(const Call& running, const V& view, const Out& out, const Step& reduction, const F& f) {
     const auto last_steps = last_steps_of(reduction);
-    check_last_steps(name, last_steps, view.extent().rows, view, out);
+    check_last_steps(traits.name, last_steps, view.extent().rows, view, out);
     if constexpr (sees_elements_singly<Step>() && !V::traits.column_major) {
       const auto plan = plan_steps(given_view<element_t<V>>{}, reduction);
-      const auto by = choose_back_end<V::traits.blocked, decltype(plan)::blocked, Out::traits.blocked>(running);
+      const auto by = back_end<V::traits.blocked, decltype(plan)::blocked, Out::traits.blocked>(running);
       if constexpr (std::same_as<decltype(by), const by_kernels>) {
         if (try_reduce_then(by, view, plan, last_steps, f, out)) {
           return;
@@ -194,7 +193,7 @@ private:
       run_lifted(running, row_groups{}, view, reduction, memory_view(totals.view()));
     }
     const remap_view own_total(memory_view(totals.view()), same_in_every_col{}, view.extent());
-    write_elements(running, transform_view(zip_views(name, view, own_total), f), out);
+    write(running, transform_view(zip_views(traits.name, view, own_total), f), out);
   }
 };
 

@@ -1,15 +1,15 @@
 // Drops the elements that satisfy a predicate.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_REMOVE_HPP
+#define SLUICE_ALGORITHMS_REMOVE_HPP
 
 #include <sluice/algorithms/compact.hpp>
-#include <sluice/compat/forms.hpp>
-
-#include <thrust/remove.h>
+#include <sluice/algorithms/to.hpp>
+#include <sluice/detail/functions.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct remove_if_fn : thrust_forms<remove_if_fn> {
-  SLUICE_THRUST_TWIN(remove_if)
+struct remove_if_fn {
+  static constexpr step_traits traits{.name = "remove_if"};
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <class Call, device_range R, function_of<R> Drop>
@@ -22,21 +22,7 @@ struct remove_if_fn : thrust_forms<remove_if_fn> {
     return compact_fn::run(running, in, out, negated(drop));
   }
 
-  template <class Call, class It, class Drop>
-  static It derived(const Call& running, It first, It last, const Drop& drop) {
-    return compact_fn::iterate(running, first, last, first, negated(drop));
-  }
-
-  template <class Call, class It, class S, class Drop>
-  static It derived(const Call& running, It first, It last, S stencil, const Drop& drop) {
-    return compact_fn::iterate(running, first, last, stencil, first, negated(drop));
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(
-        never<Args...>,
-        "sluice: write sl::remove_if(x, drop) or (x, out, drop), with a function object that takes the elements");
-  }
+  SLUICE_USAGE("sl::remove_if(x, drop) or (x, out, drop), with a function object that takes the elements")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -48,3 +34,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::remove_if_fn> remove_if{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/placing.hpp>
+#endif

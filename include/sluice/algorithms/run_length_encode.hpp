@@ -5,8 +5,8 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct run_length_encode_fn : definition {
-  static constexpr const char* name = "run_length_encode";
+struct run_length_encode_fn {
+  static constexpr step_traits traits{.name = "run_length_encode"};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class Call, device_range In, device_range... Out>
@@ -17,9 +17,7 @@ struct run_length_encode_fn : definition {
     return reduce_by_key_fn::run(running, elements, ones, out...);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::run_length_encode(x) or (x, values, lengths)");
-  }
+  SLUICE_USAGE("sl::run_length_encode(x) or (x, values, lengths)")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

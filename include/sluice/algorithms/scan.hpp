@@ -1,12 +1,12 @@
 // Running folds.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_SCAN_HPP
+#define SLUICE_ALGORITHMS_SCAN_HPP
 
 #include <sluice/detail/algorithms/scan_plan.hpp>
 #include <sluice/detail/algorithms/segmented.hpp>
-#include <sluice/fallback/scan.hpp>
-#include <sluice/fallback/scan_sums.hpp>
 
 #if SLUICE_HAS_KERNELS
+#include <sluice/kernels/runs.hpp>
 #include <sluice/kernels/scan_rows.hpp>
 #endif
 
@@ -16,16 +16,19 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <scan_kind Kind, class Call, class In, class Reducer, class Out>
 void scan_into(const Call& running, const In& in, const Reducer& reducer, const Out& out) {
   const shape one_row{1, in.extent()};
-  const auto by = choose_back_end<reduction_plan<In, Reducer>::blocked, Out::traits.blocked>(running);
-  run_scan<Kind>(by, reshape(in, one_row), reducer, reshape(out, one_row));
+  const auto by = back_end<reduction_plan<In, Reducer>::blocked, Out::traits.blocked>(running);
+  run_scan<Kind>(by, reshape(in, one_row), reducer, reshape(taking<typename Reducer::result>(out), one_row));
+}
+
+/// The same for pairs of a value and whether it ends a run, after which the scan starts afresh.
+template <scan_kind Kind, class Call, class In, class Reducer, class Out>
+void scan_runs_into(const Call& running, const In& in, const Reducer& reducer, const Out& out) {
+  const auto by = back_end<reduction_plan<In, Reducer>::blocked, Out::traits.blocked>(running);
+  run_scan_runs<Kind>(by, in, reducer, taking<typename Reducer::result>(out));
 }
 
 /// The forms of both scans. `A::reducer<T, Stored>(args...)` folds `T`s for a destination of `Stored`.
-template <class A, scan_kind Kind> struct scan_definition : definition {
-  static constexpr bool lifts = true;
-  static constexpr bool reads_once = true;
-
-  template <class Arg> static auto hold(const Arg& arg) { return plain(arg); }
+template <class A, scan_kind Kind> struct scan_definition {
 
   template <class Call, device_range In, class... Args>
     requires(!device_range<Args> && ...) && closure_arguments<A, Args...>
@@ -40,42 +43,21 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
     return scan_all(running, flat(as_view(in)), destination_of(out), args...);
   }
 
-  template <class Call, class It, iterator_like O, class... Args>
-    requires closure_arguments<A, Args...>
-  static O iterate(const Call& running, It first, It last, O out, const Args&... args) {
-    const auto reducer =
-        A::template reducer<std::iter_value_t<It>, typename std::iterator_traits<O>::value_type>(args...);
-    using Reducer = std::remove_const_t<decltype(reducer)>;
-    if constexpr (suits_thrusts_own<Call, It, O> && any_order<Reducer> && std::integral<typename Reducer::state>) {
-      return scan_sums<Kind>(running, first, last, out, reducer.init);
-    } else {
-      auto in = range_from(first, last - first);
-      auto to = range_from(out, last - first);
-      return after(out, run(running, in, to, args...));
-    }
-  }
-
-  template <class It, iterator_like O, class... Args>
-    requires closure_arguments<A, Args...>
-  static O on_host(It first, It last, O out, const Args&... args) {
-    using Stored = typename std::iterator_traits<O>::value_type;
-    return scan_on_host<Kind>(first, last, out, A::template reducer<std::iter_value_t<It>, Stored>(args...));
-  }
-
   template <class Call, class V, class Destination, class... Args>
-  static auto each_row(const Call& running, const V& view, const Destination& to, const Args&... args) {
+  static auto each(const Call& running, each_row /*groups*/, const V& view, const Destination& to,
+                   const Args&... args) {
     const auto reducer = reducer_for<V, Destination>(args...);
     const auto plan = plan_scan(view, reducer);
-    return deliver<typename decltype(reducer)::result>(
+    return with_output<typename decltype(reducer)::result>(
         running, view, to, view.extent(), [&]<class Out>(const Out& out) {
-          const auto by = choose_back_end<decltype(plan)::blocked, Out::traits.blocked>(running);
+          const auto by = back_end<decltype(plan)::blocked, Out::traits.blocked>(running);
           run_scan_rows<Kind>(by, plan.view, plan.reducer, out);
         });
   }
 
   template <class Call, class V, class Offsets, class Destination, class... Args>
-  static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
-                           const Args&... args) {
+  static auto each(const Call& running, const Offsets& offsets, const V& view, const Destination& to,
+                   const Args&... args) {
     const auto reducer = reducer_for<V, Destination>(args...);
     const auto plan = [&] {
       if constexpr (V::traits.filtered ||
@@ -85,11 +67,11 @@ template <class A, scan_kind Kind> struct scan_definition : definition {
         return plan_scan(zero_outside(view, offsets), reducer);
       }
     }();
-    const segmented_scan<Kind, typename decltype(plan)::reducer_type> restarting{plan.reducer};
-    return deliver_within_segments<typename decltype(reducer)::result>(
-        running, view, offsets, to, [&](const auto& out) {
+
+    return with_output<typename decltype(reducer)::result>(
+        running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(), [&](const auto& out) {
           with_places(running, offsets, view.extent(), ends_segment{offsets.count}, [&](const auto& marks) {
-            scan_into<Kind>(running, zip_views(running.name(), plan.view, marks), restarting, out);
+            scan_runs_into<Kind>(running, zip_views(running.name(), plan.view, marks), plan.reducer, out);
           });
         });
   }
@@ -105,32 +87,33 @@ private:
     const index_t room = std::min(view.extent(), out.extent());
     const auto survivors = buffer<element_t<V>>::scratch(running, room);
     const auto results = buffer<element_t<Out>>::scratch(running, room);
-    write_survivors(running, view, memory_view(survivors.view()), count);
+    compact_into(running, view, memory_view(survivors.view()), count);
     if (room > 0) {
       const auto plan = plan_scan(counted_by(memory_view(survivors.view()), count), reducer_for<V, Out>(args...));
       scan_into<Kind>(running, plan.view, plan.reducer, memory_view(results.view()));
-      write_where(running, counted_by(memory_view(results.view()), count), out);
+      write(running, counted_by(memory_view(results.view()), count), out);
     }
   }
 
   template <class Call, class V, class Destination, class... Args>
   static auto scan_all(const Call& running, const V& view, const Destination& to, const Args&... args) {
     if constexpr (V::traits.filtered && Call::is_async && lazy_view<Destination>) {
-      return produce_count(running, 0,
-                           [&](index_t* count) { scan_survivors(running, view, flat(to), count, args...); });
+      returned_count count(running);
+      scan_survivors(running, view, flat(to), count.place(), args...);
+      return count.get(0);
     } else if constexpr (V::traits.filtered) {
-      const auto survivors = evaluate_to_vector(running, view);
+      const auto survivors = to_vector(running, view);
       return then_settle(running, [&] { return scan_all(running, as_view(survivors), to, args...); });
     } else {
       const auto reducer = reducer_for<V, Destination>(args...);
-      return deliver<typename decltype(reducer)::result>(
+      return with_output<typename decltype(reducer)::result>(
           running, view, to, view.extent(), [&](const auto& out) { scan_into<Kind>(running, view, reducer, out); });
     }
   }
 };
 
 struct inclusive_scan_fn : scan_definition<inclusive_scan_fn, scan_kind::inclusive> {
-  static constexpr const char* name = "inclusive_scan";
+  static constexpr step_traits traits{.name = "inclusive_scan", .lifts = lifting::own, .reads_once = true};
   template <class Op = addition, class Init = int, class... Surplus>
   static constexpr bool takes = (function_object<Op> || function_object<Init>) && !device_range<Op> &&
                                 !device_range<Init> && sizeof...(Surplus) == 0;
@@ -149,13 +132,11 @@ struct inclusive_scan_fn : scan_definition<inclusive_scan_fn, scan_kind::inclusi
     }
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::inclusive_scan(x, out, op); out and op are optional");
-  }
+  SLUICE_USAGE("sl::inclusive_scan(x, out, op); out and op are optional")
 };
 
 struct exclusive_scan_fn : scan_definition<exclusive_scan_fn, scan_kind::exclusive> {
-  static constexpr const char* name = "exclusive_scan";
+  static constexpr step_traits traits{.name = "exclusive_scan", .lifts = lifting::own, .reads_once = true};
   template <class Init = int, class Op = addition, class... Surplus>
   static constexpr bool takes = !device_range<Init> && function_object<Op> && sizeof...(Surplus) == 0;
   template <class... Args> static constexpr bool binds = takes<Args...>;
@@ -168,9 +149,7 @@ struct exclusive_scan_fn : scan_definition<exclusive_scan_fn, scan_kind::exclusi
     return scan_reducer<T, Stored>(op, plain(init));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::exclusive_scan(x, out, init, op); out and op are optional");
-  }
+  SLUICE_USAGE("sl::exclusive_scan(x, out, init, op); out and op are optional")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -187,3 +166,9 @@ inline constexpr detail::algorithm<detail::inclusive_scan_fn> inclusive_scan{};
 inline constexpr detail::algorithm<detail::exclusive_scan_fn> exclusive_scan{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/folding.hpp>
+#endif

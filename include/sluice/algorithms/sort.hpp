@@ -1,21 +1,18 @@
 // Stable sorting, in place.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_SORT_HPP
+#define SLUICE_ALGORITHMS_SORT_HPP
 
 #include <sluice/detail/algorithms/adjacent.hpp>
-#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/detail/algorithms/segmented.hpp>
 #include <sluice/detail/algorithms/sort_adjacent.hpp>
 #include <sluice/views/elements.hpp>
-
-#include <thrust/sort.h>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct sorted_fn;
 
-struct sort_fn : definition {
-  static constexpr const char* name = "sort";
-  static constexpr bool lifts = true;
+struct sort_fn {
+  static constexpr step_traits traits{.name = "sort", .lifts = lifting::own, .in_place = true};
   template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
   using yielding = sorted_fn;
@@ -35,64 +32,52 @@ struct sort_fn : definition {
       if constexpr (filtered_range<In>) {
         must_wait<Call>();
       }
-      const std::size_t count = store_view(running, in, out);
+      const std::size_t count = store(running, in, out);
       auto written = slice(flat(as_view(out)), 0, static_cast<index_t>(count));
       run(running, written, less);
       return count;
     } else { // Converting first might change the order.
-      check_shapes(name, in, out);
+      check_shapes(traits.name, in, out);
       const auto sorted = sorted_copy(running, in, less);
       const auto places = flat(as_destination(out));
-      return then_settle(running, [&] { return store_view(running, sorted, places); });
+      return then_settle(running, [&] { return store(running, sorted, places); });
     }
   }
 
   template <class Call, device_range R, class Less>
   static auto sorted_copy(const Call& running, R& range, const Less& less) {
     const auto elements = as_view(range);
-    auto sorted = evaluate_to_vector(running, elements);
+    auto sorted = to_vector(running, elements);
     sort_adjacent(running, sorted.view(), less);
     return sorted;
   }
 
-  template <class Call, class It, class... Less>
-  static void iterate(const Call& running, It first, It last, const Less&... less) {
-    auto range = range_from(first, last - first);
-    run(running, range, less...);
-  }
-
-  template <class It, class Less = default_order> static void on_host(It first, It last, Less less = {}) {
-    std::stable_sort(first, last, order_of<std::iter_value_t<It>>(less));
-  }
-
   template <class Call, class V, class Destination, class Less = default_order>
-  static auto each_row(const Call& running, const V& view, const Destination& to, const Less& less = {}) {
+  static auto each(const Call& running, each_row /*groups*/, const V& view, const Destination& to,
+                   const Less& less = {}) {
     const auto sort = [&](auto keys) { sort_groups(running, keys, less, sorted_groups{divider(view.extent().cols)}); };
     if constexpr (stays_in_place<V, Destination>) {
       with_adjacent_elements(running, view, sort);
     } else {
-      return deliver<element_t<V>>(running, never_in_place<>(), to, view.extent(),
-                                   [&](const auto& out) { through_copy(running, as_sized_view(view), sort, out); });
+      return with_output<element_t<V>>(running, never_in_place<>(), to, view.extent(),
+                                       [&](const auto& out) { through_copy(running, as_sized_view(view), sort, out); });
     }
   }
 
   template <class Call, class V, class Offsets, class Destination, class Less = default_order>
-  static auto each_segment(const Call& running, const V& view, const Offsets& offsets, const Destination& to,
-                           const Less& less = {}) {
+  static auto each(const Call& running, const Offsets& offsets, const V& view, const Destination& to,
+                   const Less& less = {}) {
     const auto sort = [&](auto keys) { sort_segments(running, keys, offsets, less); };
     if constexpr (stays_in_place<V, Destination>) {
       with_adjacent_elements(running, view, sort);
     } else {
-      return deliver_within_segments<element_t<V>>(running, view, offsets, to, [&](const auto& out) {
-        through_copy(running, zero_outside(as_sized_view(view), offsets), sort, out);
-      });
+      return with_output<element_t<V>>(
+          running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(),
+          [&](const auto& out) { through_copy(running, zero_outside(as_sized_view(view), offsets), sort, out); });
     }
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::sort(x) or sl::sort(x, less), with a less that takes two elements");
-  }
+  SLUICE_USAGE("sl::sort(x) or sl::sort(x, less), with a less that takes two elements")
 
 private:
   template <class V, class Destination>
@@ -100,9 +85,8 @@ private:
 };
 
 /// `sort` as one step among others. It gives the sorted elements, and leaves its input as it is.
-struct sorted_fn : definition {
-  static constexpr const char* name = sort_fn::name;
-  static constexpr bool stands_for_another = true;
+struct sorted_fn {
+  static constexpr step_traits traits{.name = sort_fn::traits.name, .lifts = lifting::as_another};
 
   template <class Call, device_range R, class... Less>
     requires(!device_range<Less> && ...)
@@ -117,8 +101,8 @@ struct sorted_fn : definition {
   }
 
   template <class Call, class Groups, class V, class Destination, class... Less>
-  static auto in_groups(const Call& running, const Groups& groups, const V& view, const Destination& to,
-                        const Less&... less) {
+  static auto each(const Call& running, const Groups& groups, const V& view, const Destination& to,
+                   const Less&... less) {
     return groups.template run_each<sort_fn>(running, only_for_reading(view), to, less...);
   }
 
@@ -134,17 +118,17 @@ private:
   }
 };
 
-struct sort_by_key_fn : two_input_definition {
-  static constexpr const char* name = "sort_by_key";
+struct sort_by_key_fn {
+  static constexpr step_traits traits{.name = "sort_by_key", .binds_a_range = true};
   template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
   template <class Call, device_range Keys, device_range Values, operator_on<element_t<Keys>> Less = default_order>
   static void run(const Call& running, Keys& keys, Values& values, const Less& less = {}) {
     const auto key_view = as_destination(keys);
     const auto value_view = as_destination(values);
-    check_same_extent(name, key_view.extent(), value_view.extent());
-    if (overlap_of(key_view, value_view) != overlap::none) {
-      bad_shape(name, "the keys and the values overlap");
+    check_same_extent(traits.name, key_view.extent(), value_view.extent());
+    if (overlap_of(key_view, value_view, false) != overlap::none) {
+      bad_shape(traits.name, "the keys and the values overlap");
     }
     with_adjacent_elements(running, key_view, [&](auto adjacent_keys) {
       with_adjacent_elements(running, value_view, [&](auto adjacent_values) {
@@ -153,23 +137,7 @@ struct sort_by_key_fn : two_input_definition {
     });
   }
 
-  template <class Call, class It, iterator_like J, class... Less>
-  static void iterate(const Call& running, It first, It last, J first_value, const Less&... less) {
-    auto keys = range_from(first, last - first);
-    auto values = range_from(first_value, last - first);
-    run(running, keys, values, less...);
-  }
-
-  template <class It, iterator_like J, class Less = default_order>
-  static void on_host(It first, It last, J first_value, Less less = {}) {
-    thrust::stable_sort_by_key(
-        thrust::seq, first, last, first_value,
-        opaque_order<order_t<std::iter_value_t<It>, Less>>{order_of<std::iter_value_t<It>>(less)});
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::sort_by_key(keys, values) or (keys, values, less)");
-  }
+  SLUICE_USAGE("sl::sort_by_key(keys, values) or (keys, values, less)")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -185,3 +153,9 @@ inline constexpr detail::algorithm<detail::sort_fn> sort{};
 inline constexpr detail::algorithm<detail::sort_by_key_fn> sort_by_key{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/sorting.hpp>
+#endif

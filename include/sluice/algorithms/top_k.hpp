@@ -1,9 +1,9 @@
 // The k greatest elements, and where they are.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_TOP_K_HPP
+#define SLUICE_ALGORITHMS_TOP_K_HPP
 
 #include <sluice/detail/algorithms/radix_select.hpp>
 #include <sluice/detail/algorithms/sort_adjacent.hpp>
-#include <sluice/fallback/select_rows.hpp>
 #include <sluice/views/elements.hpp>
 #include <sluice/views/gather.hpp>
 #include <sluice/views/iota.hpp>
@@ -12,7 +12,7 @@
 #include <sluice/kernels/select_rows.hpp>
 #endif
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct with_index {
   template <class T> SLUICE_DEVICE indexed<T> operator()(index_t index, const T& value) const { return {index, value}; }
@@ -21,7 +21,6 @@ struct with_index {
 /// One element from each run of `step`, at a place that follows no pattern that the data may have.
 template <class In> struct sample_of {
   using value_type = indexed<typename In::value_type>;
-  static constexpr bool searches = true;
   static constexpr index_t step = 512;
   In in;
 
@@ -45,6 +44,7 @@ template <class T> struct not_after {
 template <class T> struct last_in_order {
   using state = not_after<T>;
   using result = state;
+  static constexpr bool commutative = false;
 
   [[nodiscard]] SLUICE_DEVICE static state lift(const indexed<T>& element, index_t /*position*/) {
     return {radix_key(element.value), element.index};
@@ -62,10 +62,6 @@ struct greatest_first {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
 /// The k-th greatest of a sample is no greater than the k-th of all. So one compaction leaves a few candidates, among
 /// which are all that are wanted. Returns false if the input is too short or too long for that, or there are too many.
 template <class Call, class In, class T>
@@ -77,21 +73,22 @@ bool select_through_sample(const Call& running, const In& in, span<indexed<T>> o
     return false;
   }
   const auto sample = buffer<indexed<T>>::scratch(running, size / step);
-  write_elements(running, generate_view(sample_of<In>{in}, size / step), memory_view(sample.view()));
+  write(running, search_each(sample_of<In>{in}, size / step), memory_view(sample.view()));
   radix_select(running, memory_view(sample.view()), out);
-  const not_after<T> is_candidate = reduce_to_value(running, plan_reduction(memory_view(out), last_in_order<T>{}));
+  const not_after<T> is_candidate = reduce_to(running, plan_reduction(memory_view(out), last_in_order<T>{}));
 
   // Their indices alone, and narrow ones, so that the compaction's tiles are as long as they can be.
   const auto indices = buffer<std::uint32_t>::scratch(running, room);
   const transform_view chosen(filter_view(views::zip(views::iota(size), in), is_candidate), get_member<0>{});
-  const auto by = choose_back_end<In::traits.blocked>(running);
-  const index_t count = produce<index_t>(
-      running, [&](index_t* place) { run_compact(by, chosen, memory_view(indices.view()), false, place); });
+  const auto by = back_end<In::traits.blocked>(running);
+  returned<index_t, Call> found_count(running);
+  run_compact(by, chosen, memory_view(indices.view()), false, found_count.place());
+  const index_t count = found_count.get();
   if (count <= room) {
     const auto found = slice(memory_view(indices.view()), 0, count);
     const auto candidates = buffer<indexed<T>>::scratch(running, count);
-    write_elements(running, transform_view(views::zip(found, gather_view(in, found)), with_index{}),
-                   memory_view(candidates.view()));
+    write(running, transform_view(views::zip(found, gather_view(in, found)), with_index{}),
+          memory_view(candidates.view()));
     radix_select(running, memory_view(candidates.view()), out);
   }
   return count <= room;
@@ -107,9 +104,8 @@ template <class Call, class In, class T> void select_greatest(const Call& runnin
   radix_select(running, transform_view(views::zip(views::iota(in.size()), in), with_index{}), out);
 }
 
-struct top_k_fn : definition {
-  static constexpr const char* name = "top_k";
-  static constexpr bool lifts = true;
+struct top_k_fn {
+  static constexpr step_traits traits{.name = "top_k", .lifts = lifting::own};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && counts<Args...>;
 
   template <class Call, device_range In>
@@ -125,13 +121,14 @@ struct top_k_fn : definition {
   }
 
   template <class Call, class V, class Destination>
-  static auto each_row(const Call& running, const V& given, const Destination& to, std::integral auto most) {
+  static auto each(const Call& running, each_row /*groups*/, const V& given, const Destination& to,
+                   std::integral auto most) {
     using T = element_t<V>;
     const auto view = as_sized_view(given);
-    const index_t k = at_most(name, most, view.extent().cols);
+    const index_t k = at_most(traits.name, most, view.extent().cols);
     return sorted<T>(running, to, shape{view.extent().rows, k}, k, [&](span<indexed<T>> found) {
       if (view.extent().cols <= std::min<index_t>(INT32_MAX, view.extent().rows << 14U)) {
-        run_select_rows(choose_back_end<V::traits.blocked>(running), view, k, found.data());
+        run_select_rows(back_end<V::traits.blocked>(running), view, k, found.data());
         return;
       }
       for (index_t row = 0; row < view.extent().rows; ++row) { // Too few rows for a warp each.
@@ -141,26 +138,22 @@ struct top_k_fn : definition {
     });
   }
 
-  template <class... Args> static void each_segment(const Args&... /*args*/) {
-    static_assert(never<Args...>,
-                  "sluice: top_k is lifted by per_row and per_col; for segments, use per_segment's sort");
+  template <class Call, class V, class... Args>
+  static void each(const Call& /*running*/, const segment_offsets<V>& /*groups*/, const Args&... /*args*/) {
+    static_assert(never<V>, "sluice: top_k is lifted by per_row and per_col; for segments, use per_segment's sort");
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(
-        never<Args...>,
-        "sluice: write sl::top_k(x, k), with elements that are numbers; to compare by a key, transform x first");
-  }
+  SLUICE_USAGE("sl::top_k(x, k), with elements that are numbers; to compare by a key, transform x first")
 
 private:
   template <class Call, class V, class Destination>
   static auto of_all(const Call& running, const V& view, const Destination& to, std::integral auto most) {
     using T = element_t<V>;
     if constexpr (V::traits.filtered) {
-      const auto survivors = evaluate_to_vector(running, view);
+      const auto survivors = to_vector(running, view);
       return then_settle(running, [&] { return of_all(running, as_view(survivors), to, most); });
     } else {
-      const index_t k = at_most(name, most, view.extent());
+      const index_t k = at_most(traits.name, most, view.extent());
       return sorted<T>(running, to, k, k, [&](span<indexed<T>> found) { select_greatest(running, view, found); });
     }
   }
@@ -168,11 +161,11 @@ private:
   /// Calls `select(span)`, and delivers each `k` of what it found in order.
   template <class T, class Call, class Destination, class Extent, class Select>
   static auto sorted(const Call& running, const Destination& to, Extent extent, index_t k, Select select) {
-    return deliver<indexed<T>>(running, never_in_place<>(), to, extent, [&](const auto& out) {
+    return with_output<indexed<T>>(running, never_in_place<>(), to, extent, [&](const auto& out) {
       const auto found = buffer<indexed<T>>::scratch(running, count_of(extent));
       select(found.view());
       sort_groups(running, found.view(), greatest_first{}, sorted_groups{divider(k)});
-      write_elements(running, addressed_like(memory_view(found.view()), extent), out);
+      write(running, addressed_like(memory_view(found.view()), extent), out);
     });
   }
 };
@@ -188,3 +181,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::top_k_fn> top_k{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/fallback/radix_sort.hpp>
+#endif

@@ -1,14 +1,12 @@
 // The first of each run of equal elements.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_UNIQUE_HPP
+#define SLUICE_ALGORITHMS_UNIQUE_HPP
 
 #include <sluice/algorithms/reduce.hpp>
-#include <sluice/compat/forms.hpp>
 #include <sluice/detail/views/neighbours.hpp>
 #include <sluice/detail/views/stencil.hpp>
 
-#include <thrust/unique.h>
-
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// An element, and whether it starts a run.
 template <class T> struct marked {
@@ -46,10 +44,6 @@ template <class Base> struct safe_in_place : order_keeping_map {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
 template <class KeyOf, class Call, class In, class Out, class Equal>
 auto store_firsts_of_runs(const Call& running, const In& in, Out& out, const Equal& equal) {
   const auto marks = with_neighbours<side::before>(in, mark_runs<Equal, KeyOf>{equal});
@@ -57,11 +51,11 @@ auto store_firsts_of_runs(const Call& running, const In& in, Out& out, const Equ
   const remap_view in_place(
       firsts, safe_in_place<In>{{}, in, In::traits.writable && regions::of(in).meet_only_their_own(regions::of(out))},
       in.extent());
-  return store_view(running, in_place, out);
+  return store(running, in_place, out);
 }
 
-struct unique_fn : thrust_forms<unique_fn> {
-  SLUICE_THRUST_TWIN(unique)
+struct unique_fn {
+  static constexpr step_traits traits{.name = "unique"};
   template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
   template <class Call, device_range R, operator_on<element_t<R>> Equal = cuda::std::equal_to<>>
@@ -74,18 +68,11 @@ struct unique_fn : thrust_forms<unique_fn> {
     return store_firsts_of_runs<as_is>(running, as_flat_view(in), out, equal);
   }
 
-  template <class Call, class It, class... Equal>
-  static It derived(const Call& running, It first, It last, const Equal&... equal) {
-    return after(first, run_on_iterators<unique_fn>(running, first, last, equal...));
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::unique(x) or (x, out), perhaps with a comparison after them");
-  }
+  SLUICE_USAGE("sl::unique(x) or (x, out), perhaps with a comparison after them")
 };
 
-struct unique_by_key_fn : thrust_forms<unique_by_key_fn, two_input_definition> {
-  SLUICE_THRUST_TWIN(unique_by_key)
+struct unique_by_key_fn {
+  static constexpr step_traits traits{.name = "unique_by_key", .binds_a_range = true};
   template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
   template <class Call, device_range Keys, device_range Values,
@@ -103,16 +90,8 @@ struct unique_by_key_fn : thrust_forms<unique_by_key_fn, two_input_definition> {
         running, zip_views(running.name(), as_flat_view(keys), as_flat_view(values)), out, equal);
   }
 
-  template <class Call, class It, class J, class... Equal>
-  static cuda::std::pair<It, J> derived(const Call& running, It first, It last, J values, const Equal&... equal) {
-    const std::size_t count = run_on_iterators<unique_by_key_fn>(running, first, last, values, equal...);
-    return {after(first, count), after(values, count)};
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::unique_by_key(keys, values) or (keys, values, keys_out, "
-                                  "values_out), perhaps with a comparison after them");
-  }
+  SLUICE_USAGE(
+      "sl::unique_by_key(keys, values) or (keys, values, keys_out, values_out), perhaps with a comparison after them")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -127,3 +106,9 @@ inline constexpr detail::algorithm<detail::unique_fn> unique{};
 inline constexpr detail::algorithm<detail::unique_by_key_fn> unique_by_key{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/searching.hpp>
+#endif

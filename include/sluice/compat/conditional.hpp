@@ -4,18 +4,20 @@
 #include <sluice/algorithms/replace.hpp>
 #include <sluice/algorithms/scatter.hpp>
 #include <sluice/algorithms/transform.hpp>
-#include <sluice/compat/base.hpp>
+#include <sluice/compat/forms.hpp>
+#include <sluice/views/iota.hpp>
 
 #include <thrust/gather.h>
 #include <thrust/transform.h>
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <class View> struct element_of {
+template <class View, class F> struct result_at {
   View view;
+  F f;
 
-  template <std::integral Index> SLUICE_DEVICE typename View::value_type operator()(Index i) const {
-    return read(view, static_cast<index_t>(i));
+  template <std::integral Index> SLUICE_DEVICE typename element_result<F, element_t<View>>::type operator()(Index i) {
+    return call_at(f, view, static_cast<index_t>(i));
   }
 };
 
@@ -40,103 +42,107 @@ template <class Predicate, class T> struct replaced_where {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-/// `out[i] = f(in[i])` where `predicate(stencil[i])`.
-template <class Call, class In, class S, class O, class F, class Predicate>
-O transform_where(const Call& running, const In& in, S stencil, O out, const F& f, const Predicate& predicate) {
-  const auto n = static_cast<index_t>(in.size());
-  write_where<1>(running, transform_view(stencilled(running.name(), in, range_from(stencil, n), predicate), f),
-                 as_view(range_from(out, n)));
-  return after(out, n);
+/// `f(elements...)` where `predicate(stencil)`. As in Thrust, an iterator is dereferenced nowhere else.
+template <class Stencil, class Predicate, class F, class... Ranges>
+auto results_where(Stencil& stencil, const Predicate& predicate, const F& f, Ranges&... ranges) {
+  const auto in = [&] {
+    if constexpr (sizeof...(Ranges) == 1) {
+      return as_view(ranges...);
+    } else {
+      return views::zip(ranges...);
+    }
+  }();
+  using In = std::remove_const_t<decltype(in)>;
+  if constexpr ((stored_range<Ranges> && ...)) {
+    return transform_view(stencilled("stencil", in, stencil, predicate), f);
+  } else {
+    const remap_view positions(views::iota(in.extent()), also_reading<In>{{}, in}, in.extent());
+    return transform_view(stencilled("stencil", positions, stencil, predicate), result_at<In, F>{in, f});
+  }
 }
 
-struct transform_if_fn : thrust_name<transform_if_fn> {
-  SLUICE_THRUST_TWIN(transform_if)
-
-  template <class Call, class It, class O, class F, class Predicate>
-  static O derived(const Call& running, It first, It last, O out, const F& f, const Predicate& predicate) {
-    write_where<1>(running, transform_view(filter_view(as_view(range_from(first, last - first)), predicate), f),
-                   as_view(range_from(out, last - first)));
-    return after(out, last - first);
+SLUICE_THRUST_NAME(transform_if, .ending = gives::in_output) {
+  template <class Call, device_range In, device_range Out, function_of<In> F, function_object Predicate>
+  static std::size_t run(const Call& running, In& in, Out& out, const F& f, const Predicate& predicate) {
+    if constexpr (view_t<In&>::traits.peeks) {
+      return run(running, in, in, out, f, predicate);
+    } else {
+      write<1>(running, transform_view(filter_view(as_view(in), predicate), f), as_view(out));
+      return in.size();
+    }
   }
 
-  template <class Call, class It, class S, class O, class F, class Predicate>
-  static O derived(const Call& running, It first, It last, S stencil, O out, const F& f, const Predicate& predicate) {
-    return transform_where(running, range_from(first, last - first), stencil, out, f, predicate);
+  template <class Call, device_range In, device_range Stencil, device_range Out, function_of<In> F,
+            function_object Predicate>
+  static std::size_t run(const Call& running, In& in, Stencil& stencil, Out& out, const F& f,
+                         const Predicate& predicate) {
+    write<1>(running, results_where(stencil, predicate, f, in), as_view(out));
+    return in.size();
   }
 
-  template <class Call, class It, class J, class S, class O, class F, class Predicate>
-  static O derived(const Call& running, It first, It last, J second, S stencil, O out, const F& f,
-                   const Predicate& predicate) {
-    return transform_where(running, views::zip(range_from(first, last - first), range_from(second, last - first)),
-                           stencil, out, f, predicate);
+  template <class Call, device_range X, device_range Y, device_range Stencil, device_range Out, function_object F,
+            function_object Predicate>
+  static std::size_t run(const Call& running, X& x, Y& y, Stencil& stencil, Out& out, const F& f,
+                         const Predicate& predicate) {
+    write<1>(running, results_where(stencil, predicate, f, x, y), as_view(out));
+    return x.size();
   }
 };
 
-struct gather_into_fn : thrust_name<gather_into_fn> {
+struct gather_into_fn : iterators_only {
+  static constexpr step_traits traits{.name = "gather"};
+};
+template <> struct iterator_form<gather_into_fn> : gather_into_fn {
+  static constexpr form_traits form{.ending = gives::in_output, .table = 1};
   SLUICE_THRUST_TWIN(gather)
 
-  template <class Call, class It, class J, class O>
-  static O derived(const Call& running, It first, It last, J values, O out) {
-    const auto picked = gather_from(values, range_from(first, last - first));
-    auto to = range_from(out, last - first);
-    return after(out, store_view(running, picked, to));
+  template <class Call, index_range Indices, device_range Table, device_range Out>
+  static auto run(const Call& running, Indices& indices, Table& table, Out& out) {
+    return store(running, gather_from(table, indices), out);
   }
 };
 
-struct gather_if_fn : thrust_name<gather_if_fn> {
-  SLUICE_THRUST_TWIN(gather_if)
-
-  template <class Call, class It, class S, class J, class O, class Predicate = as_is>
-  static O derived(const Call& running, It first, It last, S stencil, J values, O out,
-                   const Predicate& predicate = {}) {
-    auto table = table_from(values);
-    const auto indices = as_view(range_from(first, last - first));
-    const remap_view with_table(indices, also_reading<decltype(table)>{{}, table}, indices.extent());
-    return transform_where(running, with_table, stencil, out, element_of<decltype(table)>{table}, predicate);
+SLUICE_THRUST_NAME(gather_if, .ending = gives::in_output, .table = 2) {
+  template <class Call, index_range Indices, device_range Stencil, device_range Table, device_range Out,
+            class Predicate = as_is>
+  static std::size_t run(const Call& running, Indices& indices, Stencil& stencil, Table& table, Out& out,
+                         const Predicate& predicate = {}) {
+    const auto picked = results_where(stencil, predicate, result_at<Table, as_is>{table, {}}, indices);
+    write<1>(running, remap_view(picked, also_reading<Table>{{}, table}, picked.extent()), as_view(out));
+    return indices.size();
   }
 };
 
-struct scatter_if_fn : thrust_name<scatter_if_fn> {
-  SLUICE_THRUST_TWIN(scatter_if)
-
-  template <class Call, class It, class J, class S, class O, class Predicate = as_is>
-  static void derived(const Call& running, It first, It last, J indices, S stencil, O out,
-                      const Predicate& predicate = {}) {
-    const auto chosen = stencilled(name, range_from(first, last - first), range_from(stencil, last - first), predicate);
+SLUICE_THRUST_NAME(scatter_if, .ending = gives::nothing, .table = 3) {
+  template <class Call, device_range In, index_range Indices, device_range Stencil, device_range Table,
+            class Predicate = as_is>
+  static void run(const Call& running, In& in, Indices& indices, Stencil& stencil, Table& table,
+                  const Predicate& predicate = {}) {
+    const auto chosen = results_where(stencil, predicate, as_is{}, in);
     with_places_of(
-        running, as_view(range_from(indices, last - first)), [&](const auto& at) { return gather_from(out, at); },
-        [&](const auto& places) { write_where(running, chosen, places); });
+        running, as_view(indices), [&](const auto& at) { return gather_from(table, at); },
+        [&](const auto& places) { write(running, chosen, places); });
   }
 };
 
-struct replace_copy_if_fn : thrust_name<replace_copy_if_fn> {
-  SLUICE_THRUST_TWIN(replace_copy_if)
-
-  template <class Call, class It, class O, class Predicate, class T>
-  static O derived(const Call& running, It first, It last, O out, const Predicate& predicate, const T& value) {
-    return derived(running, first, last, first, out, predicate, value);
+SLUICE_THRUST_NAME(replace_copy_if, .ending = gives::in_output) {
+  template <class Call, device_range In, device_range Out, function_of<In> Predicate, class T>
+  static auto run(const Call& running, In& in, Out& out, const Predicate& predicate, const T& value) {
+    return replace_if_fn::run(running, in, out, predicate, value);
   }
 
-  template <class Call, class It, class S, class O, class Predicate, class T>
-  static O derived(const Call& running, It first, It last, S stencil, O out, const Predicate& predicate,
-                   const T& value) {
-    using Stored = std::iter_value_t<O>;
-    return transform_fn::iterate(running, first, last, stencil, out,
-                                 replaced_where<Predicate, Stored>{predicate, static_cast<Stored>(value)});
+  template <class Call, device_range In, device_range Stencil, device_range Out, function_object Predicate, class T>
+  static auto run(const Call& running, In& in, Stencil& stencil, Out& out, const Predicate& predicate, const T& value) {
+    using Stored = written_as<view_t<Out&>, element_t<In>>;
+    return transform_fn::run(running, in, stencil, out,
+                             replaced_where<Predicate, Stored>{predicate, static_cast<Stored>(value)});
   }
 };
 
-struct replace_copy_fn : thrust_name<replace_copy_fn> {
-  SLUICE_THRUST_TWIN(replace_copy)
-
-  template <class Call, class It, class O, class T>
-  static O derived(const Call& running, It first, It last, O out, const T& old_value, const T& new_value) {
-    return replace_copy_if_fn::derived(running, first, last, out, equals<decltype(plain(old_value))>{old_value},
-                                       new_value);
+SLUICE_THRUST_NAME(replace_copy, .ending = gives::in_output, .iterators = 1) {
+  template <class Call, device_range In, device_range Out, class T>
+  static auto run(const Call& running, In& in, Out& out, const T& old_value, const T& new_value) {
+    return replace_fn::run(running, in, out, old_value, new_value);
   }
 };
 

@@ -3,8 +3,9 @@
 
 #include <sluice/algorithms/fill.hpp>
 #include <sluice/algorithms/for_each.hpp>
+#include <sluice/algorithms/to.hpp>
 #include <sluice/algorithms/transform.hpp>
-#include <sluice/compat/base.hpp>
+#include <sluice/compat/forms.hpp>
 #include <sluice/views/iota.hpp>
 #include <sluice/views/reverse.hpp>
 
@@ -18,7 +19,7 @@
 #include <thrust/uninitialized_copy.h>
 #include <thrust/uninitialized_fill.h>
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Generator> struct call_without_index {
   Generator generator;
@@ -42,105 +43,92 @@ template <class T> struct sequence_at {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
 /// Each position reads both elements before it writes either, so no temporary is needed.
 template <class Call, class A, class B> void swap_elements(const Call& running, const A& a, const B& b) {
-  write_elements(running, zip_views(running.name(), a, b), zip_views(running.name(), b, a));
+  write(running, zip_views(running.name(), a, b), zip_views(running.name(), b, a));
 }
 
-struct tabulate_fn : thrust_name<tabulate_fn> {
-  SLUICE_THRUST_TWIN(tabulate)
+template <class Call, class Out, class F> void write_each_index(const Call& running, Out& out, const F& f) {
+  store(running, transform_view(views::iota(out.size()), f), out);
+}
 
-  template <class Call, class It, class F> static void derived(const Call& running, It first, It last, const F& f) {
-    const transform_view values(views::iota(last - first), f);
-    auto out = range_from(first, last - first);
-    store_view(running, values, out);
+SLUICE_THRUST_NAME(tabulate, .ending = gives::nothing) {
+  template <class Call, class Out, class F> static void run(const Call& running, Out& out, const F& f) {
+    write_each_index(running, out, f);
   }
 };
 
-struct generate_fn : thrust_name<generate_fn> {
-  SLUICE_THRUST_TWIN(generate)
-
-  template <class Call, class It, class Generator>
-  static void derived(const Call& running, It first, It last, const Generator& generator) {
-    tabulate_fn::derived(running, first, last, call_without_index<Generator>{generator});
+SLUICE_THRUST_NAME(generate, .ending = gives::nothing) {
+  template <class Call, class Out, class Generator>
+  static void run(const Call& running, Out& out, const Generator& generator) {
+    write_each_index(running, out, call_without_index<Generator>{generator});
   }
 };
 
-struct sequence_fn : thrust_name<sequence_fn> {
-  SLUICE_THRUST_TWIN(sequence)
-
-  template <class Call, class It, class T = std::iter_value_t<It>>
-  static void derived(const Call& running, It first, It last, T start = T(0), T step = T(1)) {
-    using Wide = std::common_type_t<T, std::iter_value_t<It>>;
-    tabulate_fn::derived(running, first, last, sequence_at<Wide>{static_cast<Wide>(start), static_cast<Wide>(step)});
+SLUICE_THRUST_NAME(sequence, .ending = gives::nothing, .iterators = 0) {
+  template <class Call, class Out, class T = element_t<Out>>
+    requires(!view_t<Out&>::traits.takes_any) && requires { typename std::common_type_t<T, element_t<Out>>; }
+  static void run(const Call& running, Out& out, T start = T(0), T step = T(1)) {
+    using Wide = std::common_type_t<T, element_t<Out>>;
+    write_each_index(running, out, sequence_at<Wide>{static_cast<Wide>(start), static_cast<Wide>(step)});
   }
 };
 
-struct uninitialized_copy_fn : thrust_name<uninitialized_copy_fn> {
-  SLUICE_THRUST_TWIN(uninitialized_copy)
-
-  template <class Call, class It, class O> static O derived(const Call& running, It first, It last, O out) {
-    return copy_fn::iterate(running, first, last, out);
+SLUICE_THRUST_NAME(swap_ranges, .ending = gives::in_output) {
+  template <class Call, class X, device_range Y> static std::size_t run(const Call& running, X& x, Y& y) {
+    swap_elements(running, as_view(x), as_view(y));
+    return x.size();
   }
 };
 
-struct uninitialized_fill_fn : thrust_name<uninitialized_fill_fn> {
-  SLUICE_THRUST_TWIN(uninitialized_fill)
-
-  template <class Call, class It, class T> static void derived(const Call& running, It first, It last, const T& value) {
-    fill_fn::iterate(running, first, last, value);
-  }
+struct reverse_in_place_fn : iterators_only {
+  static constexpr step_traits traits{.name = "reverse"};
 };
-
-struct swap_ranges_fn : thrust_name<swap_ranges_fn> {
-  SLUICE_THRUST_TWIN(swap_ranges)
-
-  template <class Call, class It, class J> static J derived(const Call& running, It first, It last, J other) {
-    swap_elements(running, as_view(range_from(first, last - first)), as_view(range_from(other, last - first)));
-    return after(other, last - first);
-  }
-};
-
-struct reverse_in_place_fn : thrust_name<reverse_in_place_fn> {
+template <> struct iterator_form<reverse_in_place_fn> : reverse_in_place_fn {
+  static constexpr form_traits form{};
   SLUICE_THRUST_TWIN(reverse)
 
-  template <class Call, class It> static void derived(const Call& running, It first, It last) {
+  template <class Call, class It> static void iterate(const Call& running, It first, It last) {
     const index_t half = (last - first) / 2;
     swap_elements(running, as_view(range_from(first, half)), views::reverse(range_from(last - half, half)));
   }
 };
 
-struct reverse_copy_fn : thrust_name<reverse_copy_fn> {
-  SLUICE_THRUST_TWIN(reverse_copy)
-
-  template <class Call, class It, class O> static O derived(const Call& running, It first, It last, O out) {
-    const auto backwards = views::reverse(range_from(first, last - first));
-    auto to = range_from(out, last - first);
-    return after(out, store_view(running, backwards, to));
+SLUICE_THRUST_NAME(reverse_copy, .ending = gives::in_output) {
+  template <class Call, class In, device_range Out> static auto run(const Call& running, In& in, Out& out) {
+    return store(running, views::reverse(in), out);
   }
 };
 
-struct copy_n_fn : counted<copy_n_fn, copy_fn> {
-  SLUICE_THRUST_TWIN(copy_n)
+SLUICE_THRUST_NAME(copy_n, .ending = gives::in_output, .counted = true) {
+  SLUICE_RUNS_AS(copy_fn)
+
+  template <class Call, class It, class O>
+  static O cross(const Call& running, It first, std::integral auto count, O out) {
+    return iterator_form<copy_fn>::cross(running, first, cuda::std::next(first, count > 0 ? count : 0), out);
+  }
 };
-struct fill_n_fn : counted<fill_n_fn, fill_fn> {
-  SLUICE_THRUST_TWIN(fill_n)
+
+SLUICE_THRUST_NAME(uninitialized_copy, .ending = gives::in_output) {
+  SLUICE_RUNS_AS(copy_fn)
 };
-struct for_each_n_fn : counted<for_each_n_fn, for_each_fn> {
-  SLUICE_THRUST_TWIN(for_each_n)
+SLUICE_THRUST_NAME(uninitialized_copy_n, .ending = gives::in_output, .counted = true) {
+  SLUICE_RUNS_AS(copy_fn)
 };
-struct generate_n_fn : counted<generate_n_fn, generate_fn> {
-  SLUICE_THRUST_TWIN(generate_n)
+SLUICE_THRUST_NAME(uninitialized_fill, .iterators = 0) {
+  SLUICE_RUNS_AS(fill_fn)
 };
-struct uninitialized_copy_n_fn : counted<uninitialized_copy_n_fn, uninitialized_copy_fn> {
-  SLUICE_THRUST_TWIN(uninitialized_copy_n)
+SLUICE_THRUST_NAME(uninitialized_fill_n, .ending = gives::last, .iterators = 0, .counted = true) {
+  SLUICE_RUNS_AS(fill_fn)
 };
-struct uninitialized_fill_n_fn : counted<uninitialized_fill_n_fn, uninitialized_fill_fn> {
-  SLUICE_THRUST_TWIN(uninitialized_fill_n)
+SLUICE_THRUST_NAME(fill_n, .ending = gives::last, .iterators = 0, .counted = true) {
+  SLUICE_RUNS_AS(fill_fn)
+};
+SLUICE_THRUST_NAME(for_each_n, .ending = gives::last, .counted = true) {
+  SLUICE_RUNS_AS(for_each_fn)
+};
+SLUICE_THRUST_NAME(generate_n, .ending = gives::last, .counted = true) {
+  SLUICE_RUNS_AS(iterator_form<generate_fn>)
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -1,10 +1,13 @@
-// The leaf for iterators of other libraries, which only the fallback reads and writes.
+// Any random-access iterator as a view.
 #pragma once
 
-#include <sluice/compat/range_from.hpp>
+#include <sluice/compat/sides.hpp>
+#include <sluice/detail/views/all.hpp>
 #include <sluice/detail/views/generate.hpp>
 
 #include <thrust/detail/raw_reference_cast.h>
+#include <thrust/iterator/transform_input_output_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -33,19 +36,65 @@ struct peeked_members<cuda::std::tuple<Values...>, Tuple<References...>> {
                                                    const Values&, Values>...>;
 };
 
-template <class It> class [[nodiscard]] foreign_view : public view_base<foreign_view<It>, index_t> {
+template <class It, template <class...> class Template> inline constexpr bool is_instance = false;
+template <template <class...> class Template, class... Args>
+inline constexpr bool is_instance<Template<Args...>, Template> = true;
+
+/// These hide their functions, but write each element to the same place in their base.
+template <class It>
+concept transforms_output =
+    is_instance<It, thrust::transform_output_iterator> || is_instance<It, thrust::transform_input_output_iterator>;
+
+template <iterator_like It> auto range_from(It first, index_t count);
+
+/// The element of an output that names no type.
+struct untyped {};
+
+/// Reads and writes through the iterator. Where `Parts` is a view of the same elements, made of what the iterator is
+/// made of, packs move through that instead, and its memory is known.
+template <class It, class Parts = untyped>
+class [[nodiscard]] iterator_view : public view_base<iterator_view<It, Parts>, index_t> {
   using indexed = decltype(std::declval<It&>()[0]); // Some outputs offer nothing but this.
+  using declared = typename std::iterator_traits<It>::value_type;
+  static constexpr bool has_parts = lazy_view<Parts>;
+  static constexpr bool stores_parts = requires { requires Parts::traits.writable; };
 
 public:
-  using value_type = typename std::iterator_traits<It>::value_type;
+  using value_type = std::conditional_t<std::is_void_v<declared>, untyped, std::remove_cv_t<declared>>;
   using reference = typename unwrapped<indexed>::type;
   using peeked = typename peeked_members<value_type, reference>::type;
-  static constexpr view_traits traits{.pack_size = 1, .writable = true, .blocked = obstacle::foreign_iterator};
 
-  foreign_view(It first, index_t count) : foreign_view::view_base(count), first_(first) {}
+  static constexpr view_traits traits = [] {
+    view_traits own{.pack_size = std::min(pack_size_of<value_type>, 4),
+                    .generated = true,
+                    .hides_loads = !anywhere_iterator<It>,
+                    .blocked = blocks_kernels<value_type>};
+    if constexpr (has_parts) {
+      own = Parts::traits.passed_on();
+    }
+    if constexpr (!stores_parts) {
+      own.writable = !std::is_scalar_v<reference>;
+      own.takes_any = !std::is_lvalue_reference_v<reference>;
+    }
+    return own.with(&view_traits::peeks, !std::same_as<peeked, value_type>);
+  }();
 
-  /// An iterator does not reveal its memory.
-  template <class Visit> void touches(Visit&& /*visit*/) const {}
+  iterator_view(It first, index_t count, Parts parts = {})
+      : iterator_view::view_base(count), first_(std::move(first)), parts_(std::move(parts)) {}
+
+  /// An iterator does not reveal its memory. So that work in place is still seen, all claim one place that is nowhere.
+  template <class Visit> void touches(Visit&& visit) const {
+    if constexpr (has_parts) {
+      parts_.touches(visit);
+    } else if constexpr (transforms_output<It>) {
+      as_view(range_from(first_.base(), this->extent())).touches(visit);
+    } else if constexpr (!anywhere_iterator<It>) {
+      // NOLINTNEXTLINE(*-no-int-to-ptr)
+      region unknown(reinterpret_cast<value_type*>(all_of_memory().second), 1, this->size(), 0);
+      unknown.is_guessed = true;
+      visit(unknown);
+    }
+  }
 
   [[nodiscard]] SLUICE_DEVICE reference element(index_t i) const {
     const auto offset = static_cast<typename std::iterator_traits<It>::difference_type>(i);
@@ -56,19 +105,63 @@ public:
     }
   }
 
-  template <int N> [[nodiscard]] SLUICE_DEVICE pack<index_t, N> fetch(index_t i, int /*count*/) const {
-    return positions_from<N>(i);
+  template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(index_t i, [[maybe_unused]] int count) const {
+    if constexpr (has_parts) {
+      return parts_.template fetch<N>(i, count);
+    } else if constexpr (traits.blocked) {
+      return positions_from<N>(i);
+    } else {
+      pack<value_type, N> fetched;
+      SLUICE_UNROLL
+      for (int k = 0; k < N; ++k) {
+        if (k < count) {
+          fetched.set(k, element(i + k));
+        }
+      }
+      return fetched;
+    }
   }
-  [[nodiscard]] SLUICE_DEVICE value_type evaluate(index_t i) const { return element(i); }
 
-  [[nodiscard]] SLUICE_DEVICE auto peek(index_t i) const { return peek(element(i), members_of<peeked>{}); }
+  template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
+    if constexpr (has_parts) {
+      return parts_.evaluate(raw);
+    } else if constexpr (traits.blocked) {
+      return element(raw);
+    } else {
+      return raw;
+    }
+  }
+
+  template <int N> SLUICE_DEVICE void store(index_t i, const pack<value_type, N>& values, int count) const {
+    if constexpr (stores_parts) {
+      parts_.store(i, values, count);
+    } else if constexpr (std::same_as<reference, value_type&> && !std::is_empty_v<value_type>) {
+      value_type* places[N]{}; // Finding one may take a load, which would wait for the store before it.
+      SLUICE_UNROLL
+      for (int k = 0; k < N; ++k) {
+        places[k] = k < count ? &element(i + k) : nullptr;
+      }
+      SLUICE_UNROLL
+      for (int k = 0; k < N; ++k) {
+        if (k < count) {
+          *places[k] = values[k];
+        }
+      }
+    } else {
+      store_each(*this, values, count, [&](int k) { return i + k; });
+    }
+  }
+
+  [[nodiscard]] SLUICE_DEVICE peeked peek(index_t i) const { return peek(element(i), members_of<peeked>{}); }
 
 private:
   template <class Tuple, std::size_t... Member>
-  SLUICE_DEVICE static auto peek(const Tuple& members, std::index_sequence<Member...> /*each*/) {
+  SLUICE_DEVICE static peeked peek(const Tuple& members, std::index_sequence<Member...> /*each*/) {
     return peeked(cuda::std::get<Member>(members)...);
   }
+
   mutable It first_;
+  Parts parts_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -6,12 +6,12 @@
 #include <sluice/algorithms/merge.hpp>
 #include <sluice/algorithms/shuffle.hpp>
 #include <sluice/algorithms/sort.hpp>
-#include <sluice/compat/base.hpp>
+#include <sluice/compat/forms.hpp>
 #include <sluice/detail/views/neighbours.hpp>
 
 #include <thrust/partition.h>
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Less> struct out_of_order {
   Less less;
@@ -20,73 +20,47 @@ template <class Less> struct out_of_order {
   template <class T> SLUICE_DEVICE bool operator()(const T& own, const T& before) { return less(own, before); }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
+/// The index of the first element that is less than the one before it, or -1.
+template <class Call, class View, class Less>
+index_t first_descent(const Call& running, const View& view, const Less& less) {
+  must_wait<Call>();
+  const auto descends = with_neighbours<side::before>(view, out_of_order<Less>{less});
+  return search(running, plan_reduction(descends, first_true<report::index>{}));
+}
 
-namespace SLUICE_LAUNCH_NAMESPACE {
-
-struct is_sorted_until_fn : thrust_name<is_sorted_until_fn> {
-  SLUICE_THRUST_TWIN(is_sorted_until)
-  static constexpr bool own_rules = true;
-
-  template <class Call, class It, class Less = default_order>
-  static It derived(const Call& running, It first, It last, const Less& less = {}) {
-    const auto wrong = with_neighbours<side::before>(
-        as_view(range_from(first, last - first)),
-        out_of_order<order_t<std::iter_value_t<It>, Less>>{order_of<std::iter_value_t<It>>(less)});
-    return found_at(first, last, index_of_first(running, wrong));
+SLUICE_THRUST_NAME(is_sorted_until, .ending = gives::in_input, .own_rules = true) {
+  template <class Call, class R, class Less = default_order>
+  static index_t run(const Call& running, R& range, const Less& less = {}) {
+    return first_descent(running, as_view(range), order_of<element_t<R>>(less));
   }
 };
 
-struct is_sorted_fn : thrust_name<is_sorted_fn> {
-  SLUICE_THRUST_TWIN(is_sorted)
-  static constexpr bool own_rules = true;
-
-  template <class Call, class It, class... Less>
-  static bool derived(const Call& running, It first, It last, const Less&... less) {
-    return is_sorted_until_fn::derived(running, first, last, less...) == last;
+SLUICE_THRUST_NAME(is_sorted, .own_rules = true) {
+  template <class Call, class R, class Less = default_order>
+  static bool run(const Call& running, R& range, const Less& less = {}) {
+    return first_descent(running, as_view(range), order_of<element_t<R>>(less)) < 0;
   }
 };
 
-struct partition_point_fn : thrust_name<partition_point_fn> {
-  SLUICE_THRUST_TWIN(partition_point)
-
-  template <class Call, class It, class Predicate>
-  static It derived(const Call& running, It first, It last, const Predicate& predicate) {
-    return find_if_not_fn::derived(running, first, last, predicate);
+SLUICE_THRUST_NAME(is_partitioned, .iterators = 0) {
+  template <class Call, class R, class Predicate>
+  static bool run(const Call& running, R& range, const Predicate& predicate) {
+    return first_descent(running, transform_view(as_view(range), negated(predicate)), cuda::std::less<>{}) < 0;
   }
 };
 
-struct is_partitioned_fn : thrust_name<is_partitioned_fn> {
-  SLUICE_THRUST_TWIN(is_partitioned)
-
-  template <class Call, class It, class Predicate>
-  static bool derived(const Call& running, It first, It last, const Predicate& predicate) {
-    const transform_view flags(as_view(range_from(first, last - first)), truth_of<Predicate>{predicate});
-    return index_of_first(running, with_neighbours<side::before>(flags, out_of_order<cuda::std::greater<>>{})) < 0;
-  }
+SLUICE_THRUST_NAME(partition_point, .ending = gives::in_input, .iterators = 0) {
+  SLUICE_RUNS_AS(find_if_not_fn)
 };
 
-struct equal_range_fn : thrust_name<equal_range_fn> {
-  SLUICE_THRUST_TWIN(equal_range)
-};
-struct merge_by_key_fn : thrust_name<merge_by_key_fn> {
-  SLUICE_THRUST_TWIN(merge_by_key)
-};
-struct set_difference_by_key_fn : thrust_name<set_difference_by_key_fn> {
-  SLUICE_THRUST_TWIN(set_difference_by_key)
-};
-struct set_intersection_by_key_fn : thrust_name<set_intersection_by_key_fn> {
-  SLUICE_THRUST_TWIN(set_intersection_by_key)
-};
-struct set_symmetric_difference_by_key_fn : thrust_name<set_symmetric_difference_by_key_fn> {
-  SLUICE_THRUST_TWIN(set_symmetric_difference_by_key)
-};
-struct set_union_by_key_fn : thrust_name<set_union_by_key_fn> {
-  SLUICE_THRUST_TWIN(set_union_by_key)
-};
-struct shuffle_copy_fn : thrust_name<shuffle_copy_fn> {
-  static constexpr const char* name = "shuffle_copy";
+SLUICE_THRUST_NAME(equal_range, left_to_thrust) {};
+SLUICE_THRUST_NAME(merge_by_key, left_to_thrust) {};
+SLUICE_THRUST_NAME(set_difference_by_key, left_to_thrust) {};
+SLUICE_THRUST_NAME(set_intersection_by_key, left_to_thrust) {};
+SLUICE_THRUST_NAME(set_symmetric_difference_by_key, left_to_thrust) {};
+SLUICE_THRUST_NAME(set_union_by_key, left_to_thrust) {};
 
+SLUICE_THRUST_NAME(shuffle_copy, left_to_thrust) {
   template <class Policy, iterator_like It, iterator_like O, class Engine>
   static void twin(const Policy& policy, It first, It last, O out, Engine& engine) {
     thrust::shuffle_copy(policy, first, last, out, engine);

@@ -1,80 +1,107 @@
-// Turns an iterator and a count into a range, so that each iterator form is a line over the range form.
+// Turns an iterator and a count into a range. Thrust's iterators are taken apart as far as they allow.
 #pragma once
 
-#include <sluice/compat/sides.hpp>
-#include <sluice/detail/run_as_call.hpp>
-#include <sluice/memory/span.hpp>
+#include <sluice/compat/iterator_view.hpp>
+#include <sluice/views/reverse.hpp>
+#include <sluice/views/transform.hpp>
+#include <sluice/views/zip.hpp>
 
-#include <thrust/type_traits/is_contiguous_iterator.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/reverse_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
 #include <thrust/type_traits/unwrap_contiguous_iterator.h>
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// compat/iterator_view.hpp defines it.
-template <class It> class foreign_view;
+template <class It> using base_of = std::remove_cvref_t<decltype(std::declval<It>().base())>;
 
 template <class It>
-concept own_view_iterator = requires(It it) { it.next(index_t{}); };
+concept reverses_memory =
+    (is_instance<It, reverse_device_iterator> || std::same_as<It, thrust::reverse_iterator<base_of<It>>>) &&
+    !fancy_iterator<base_of<It>> && !own_view_iterator<base_of<It>>;
+
+/// Not one whose function gives references.
+template <class It>
+concept transforms_values = is_instance<It, thrust::transform_iterator> &&
+                            std::same_as<typename It::reference, lasting_t<typename It::value_type>>;
+
+/// Calls a transform iterator's function as that does.
+template <class It> struct function_in : whole_element {
+  decltype(std::declval<It>().functor()) f;
+
+  SLUICE_DEVICE typename It::value_type operator()(const std::iter_value_t<base_of<It>>& element) { return f(element); }
+};
+
+/// The view that a transform or a zip is made of. Of any other iterator, its own.
+template <class It> auto parts_of(It first, index_t count) {
+  if constexpr (transforms_values<It>) {
+    return transform_view(parts_of(first.base(), count), function_in<It>{{}, first.functor()});
+  } else if constexpr (is_instance<It, thrust::zip_iterator>) {
+    return [&]<std::size_t... Part>(const auto& members, std::index_sequence<Part...> each) {
+      return zip_view<index_t, decltype(each), view_t<decltype(range_from(cuda::std::get<Part>(members), 0))>...>(
+          count, as_view(range_from(cuda::std::get<Part>(members), count))...);
+    }(first.get_iterator_tuple(), members_of<decltype(first.get_iterator_tuple())>{});
+  } else {
+    return as_view(range_from(first, count));
+  }
+}
+
+template <class It>
+concept has_useful_parts = (transforms_values<It> || is_instance<It, thrust::zip_iterator>) && requires(It it) {
+  requires !decltype(parts_of(it, 0))::traits.blocked;
+  requires std::same_as<typename decltype(parts_of(it, 0))::value_type, typename It::value_type>;
+};
 
 template <iterator_like It> auto range_from(It first, index_t count) {
-  const auto size = static_cast<std::size_t>(checked_length("iterator range", count));
+  [[maybe_unused]] const auto size = static_cast<std::size_t>(checked_length("iterator range", count));
   if constexpr (own_memory_iterator<It>) {
     return span(first.position(), size);
   } else if constexpr (own_view_iterator<It>) {
     return first.next(count);
   } else if constexpr (thrust::is_contiguous_iterator_v<It>) {
     return span(size == 0 ? nullptr : thrust::unwrap_contiguous_iterator(first), size);
+
+  } else if constexpr (reverses_memory<It>) {
+    return views::reverse(range_from(first.base() - count, count));
+  } else if constexpr (has_useful_parts<It>) {
+    return iterator_view(first, count, parts_of(first, count));
   } else {
-    return foreign_view<It>(first, count);
+    return iterator_view(first, count);
   }
 }
 
-template <class It>
-concept foreign_iterator =
-    iterator_like<It> && !own_memory_iterator<It> && !own_view_iterator<It> && !thrust::is_contiguous_iterator_v<It>;
+/// What Thrust's forms index, of which they are given only the start. It may reach as far as its allocation does.
+struct whole_allocation : order_keeping_map {
+  SLUICE_DEVICE index_t operator()(index_t i) const { return i; }
 
-/// Whether a call on these iterators can go to one of Thrust's own algorithms, where that keeps sluice's rules.
-/// On a GPU they are many times faster than the fallback's tasks.
-template <class Call, class In, class Out>
-concept suits_thrusts_own = SLUICE_COMPILES_FOR_GPU == 1 && !Call::is_async &&
-                            (foreign_iterator<In> || foreign_iterator<Out>) && dereferenceable<Out>;
-
-/// The range that Thrust's `gather` and `scatter` index into. They are not told where it ends, so it claims no
-/// elements.
-template <iterator_like It> auto unbounded_from(It first) {
-  if constexpr (own_view_iterator<It>) {
-    return first.next(INT64_MAX);
-  } else if constexpr (thrust::is_contiguous_iterator_v<It> && !own_memory_iterator<It>) {
-    return span(thrust::unwrap_contiguous_iterator(first), 0);
-  } else {
-    return range_from(first, 0);
+  template <class Base, class Visit> void touches(const Base& base, Visit&& visit) const {
+    base.touches([&](region touched) {
+      if (touched.row_bytes == 0 && touched.start != nullptr && !touched.is_guessed) {
+        const auto [start, bytes] = allocation_around(touched.start);
+        touched = region(start, 1, bytes, 0);
+        touched.is_guessed = true;
+      }
+      touched.in_order = false;
+      visit(touched);
+    });
   }
-}
+};
 
-/// Returns `use(arguments...)`, with each iterator made a range of `count` elements.
-template <class Use, class... Args> auto with_ranges(index_t count, Use use, const Args&... arguments) {
-  const auto range_or_value = [count]<class Arg>(const Arg& argument) {
-    if constexpr (iterator_like<Arg>) {
-      return range_from(argument, count);
+/// Its end is not known, so it claims no elements.
+template <iterator_like It> auto table_from(It first) {
+  const auto elements = [&] {
+    if constexpr (own_view_iterator<It>) {
+      return first.next(INT64_MAX);
+    } else if constexpr (own_memory_iterator<It>) {
+      return span(first.position(), 0);
+    } else if constexpr (fancy_iterator<It>) {
+      return iterator_view(first, 0);
     } else {
-      return plain(argument);
+      return span(thrust::unwrap_contiguous_iterator(first), 0);
     }
-  };
-  return [&](auto&&... converted) { return use(converted...); }(range_or_value(arguments)...);
-}
-
-/// Runs the range form of the algorithm `A` on iterators.
-template <class A, class Call, class It, class... Args>
-auto run_on_iterators(const Call& running, It first, It last, const Args&... arguments) {
-  return with_ranges(
-      last - first, [&](auto&... converted) { return A::run(running, converted...); }, first, arguments...);
-}
-
-/// An iterator moved on by a count that an algorithm has returned.
-template <class It, class Count> It after(It first, const Count& count) {
-  static_assert(std::integral<Count>,
-                "sluice: the host has to wait for this iterator; under async, use the range form");
-  return first + static_cast<typename std::iterator_traits<It>::difference_type>(count);
+  }();
+  return remap_view(as_view(elements), whole_allocation{}, index_t{0});
 }
 
 } // namespace SLUICE_NAMESPACE::detail

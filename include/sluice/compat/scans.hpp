@@ -2,28 +2,25 @@
 #pragma once
 
 #include <sluice/algorithms/scan.hpp>
-#include <sluice/compat/base.hpp>
+#include <sluice/compat/forms.hpp>
 
 #include <thrust/transform_scan.h>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <class A, class Scan> struct transform_scan_definition : thrust_name<A> {
-  static constexpr bool own_rules = true;
-
-  template <class Call, class It, class O, class F, class... Args>
-  static O derived(const Call& running, It first, It last, O out, const F& f, const Args&... args) {
-    const transform_view values(as_view(range_from(first, last - first)), f);
-    auto to = range_from(out, last - first);
-    return after(out, Scan::run(running, values, to, args...));
+template <class Scan> struct transform_then {
+  template <class Call, class In, device_range Out, class F, class... Args>
+  static auto run(const Call& running, In& in, Out& out, const F& f, const Args&... args) {
+    const transform_view values(as_view(in), f);
+    return Scan::run(running, values, out, args...);
   }
 };
 
-struct transform_inclusive_scan_fn : transform_scan_definition<transform_inclusive_scan_fn, inclusive_scan_fn> {
-  SLUICE_THRUST_TWIN(transform_inclusive_scan)
+SLUICE_THRUST_NAME(transform_inclusive_scan, .ending = gives::in_output, .own_rules = true) {
+  SLUICE_RUNS_AS(transform_then<inclusive_scan_fn>)
 };
-struct transform_exclusive_scan_fn : transform_scan_definition<transform_exclusive_scan_fn, exclusive_scan_fn> {
-  SLUICE_THRUST_TWIN(transform_exclusive_scan)
+SLUICE_THRUST_NAME(transform_exclusive_scan, .ending = gives::in_output, .own_rules = true) {
+  SLUICE_RUNS_AS(transform_then<exclusive_scan_fn>)
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -4,78 +4,52 @@
 #include <sluice/algorithms/partition.hpp>
 #include <sluice/algorithms/remove.hpp>
 #include <sluice/algorithms/unique.hpp>
-#include <sluice/compat/base.hpp>
+#include <sluice/compat/forms.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-struct remove_copy_if_fn : thrust_name<remove_copy_if_fn> {
-  SLUICE_THRUST_TWIN(remove_copy_if)
-
-  template <class Call, class It, class O, class Drop>
-  static O derived(const Call& running, It first, It last, O out, const Drop& drop) {
-    return compact_fn::iterate(running, first, last, out, negated(drop));
+SLUICE_THRUST_NAME(remove_copy_if, .ending = gives::in_output) {
+  template <class Call, class In, device_range Out, function_of<In> Drop>
+  static auto run(const Call& running, In& in, Out& out, const Drop& drop) {
+    return remove_if_fn::run(running, in, out, drop);
   }
 
-  template <class Call, class It, class S, class O, class Drop>
-  static O derived(const Call& running, It first, It last, S stencil, O out, const Drop& drop) {
-    return compact_fn::iterate(running, first, last, stencil, out, negated(drop));
+  template <class Call, class In, device_range Stencil, device_range Out, class Drop>
+  static auto run(const Call& running, In& in, Stencil& stencil, Out& out, const Drop& drop) {
+    return store(running, stencilled(running.name(), in, stencil, negated(drop)), out);
   }
 };
 
-struct remove_copy_fn : thrust_name<remove_copy_fn> {
-  SLUICE_THRUST_TWIN(remove_copy)
-
-  template <class Call, class It, class O, class T>
-  static O derived(const Call& running, It first, It last, O out, const T& value) {
-    return remove_copy_if_fn::derived(running, first, last, out, equals<decltype(plain(value))>{value});
+SLUICE_THRUST_NAME(remove_copy, .ending = gives::in_output, .iterators = 1) {
+  template <class Call, class In, device_range Out, class T>
+  static auto run(const Call& running, In& in, Out& out, const T& value) {
+    return remove_if_fn::run(running, in, out, equal_to(value));
   }
 };
 
-struct remove_fn : thrust_name<remove_fn> {
-  SLUICE_THRUST_TWIN(remove)
-
-  template <class Call, class It, class T> static It derived(const Call& running, It first, It last, const T& value) {
-    return remove_copy_fn::derived(running, first, last, first, value);
+SLUICE_THRUST_NAME(remove, .ending = gives::in_input, .iterators = 0) {
+  template <class Call, class R, class T> static auto run(const Call& running, R& range, const T& value) {
+    return remove_if_fn::run(running, range, equal_to(value));
   }
 };
 
-struct unique_copy_fn : thrust_name<unique_copy_fn> {
-  SLUICE_THRUST_TWIN(unique_copy)
-
-  template <class Call, class It, class O, class... Equal>
-  static O derived(const Call& running, It first, It last, O out, const Equal&... equal) {
-    return after(out, run_on_iterators<unique_fn>(running, first, last, out, equal...));
-  }
+SLUICE_THRUST_NAME(unique_copy, .ending = gives::in_output) {
+  SLUICE_RUNS_AS(unique_fn)
+};
+SLUICE_THRUST_NAME(unique_by_key_copy, .ending = gives::in_both) {
+  SLUICE_RUNS_AS(unique_by_key_fn)
 };
 
-struct unique_by_key_copy_fn : thrust_name<unique_by_key_copy_fn> {
-  SLUICE_THRUST_TWIN(unique_by_key_copy)
-
-  template <class Call, class It, class J, class K, class V, class... Equal>
-  static cuda::std::pair<K, V> derived(const Call& running, It first, It last, J values, K keys_out, V values_out,
-                                       const Equal&... equal) {
-    const std::size_t count =
-        run_on_iterators<unique_by_key_fn>(running, first, last, values, keys_out, values_out, equal...);
-    return {after(keys_out, count), after(values_out, count)};
-  }
-};
-
-struct unique_count_fn : thrust_name<unique_count_fn> {
-  SLUICE_THRUST_TWIN(unique_count)
-
-  template <class Call, class It, class Equal = cuda::std::equal_to<>>
-  static std::iter_difference_t<It> derived(const Call& running, It first, It last, const Equal& equal = {}) {
-    const auto starts = edges_of_runs<side::before>(as_view(range_from(first, last - first)), equal);
+SLUICE_THRUST_NAME(unique_count, .ending = gives::difference) {
+  template <class Call, class R, class Equal = cuda::std::equal_to<>>
+  static auto run(const Call& running, R& range, const Equal& equal = {}) {
+    const auto starts = edges_of_runs<side::before>(as_view(range), equal);
     return sum_fn::run(running, starts);
   }
 };
 
-struct stable_partition_copy_fn : thrust_name<stable_partition_copy_fn> {
-  SLUICE_THRUST_TWIN(stable_partition_copy)
-};
-struct partition_copy_fn : thrust_name<partition_copy_fn> {
-  SLUICE_THRUST_TWIN(partition_copy)
-};
+SLUICE_THRUST_NAME(stable_partition_copy, left_to_thrust) {};
+SLUICE_THRUST_NAME(partition_copy, left_to_thrust) {};
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
 

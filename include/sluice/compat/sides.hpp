@@ -1,7 +1,8 @@
 // Decides from a call's iterators whether it runs on the host or on the device.
 #pragma once
 
-#include <sluice/core/policy.hpp>
+#include <sluice/compat/iterator_system.hpp>
+#include <sluice/detail/arguments.hpp>
 
 #include <thrust/detail/execution_policy.h>
 #include <thrust/iterator/detail/any_system_tag.h>
@@ -11,9 +12,6 @@
 #include <iterator>
 
 namespace SLUICE_NAMESPACE::detail {
-
-template <class It>
-concept iterator_like = requires { typename std::iterator_traits<std::decay_t<It>>::iterator_category; };
 
 template <class It>
 concept bare_pointer = iterator_like<It> && std::is_pointer_v<std::decay_t<It>>;
@@ -29,7 +27,14 @@ concept device_side_iterator =
     std::convertible_to<thrust::iterator_system_t<std::decay_t<It>>, thrust::device_system_tag>;
 
 template <class It>
-concept dereferenceable = requires(It it) { *it; };
+concept own_memory_iterator = requires(It it) { requires std::is_pointer_v<decltype(it.position())>; };
+
+template <class It>
+concept own_view_iterator = requires(It it) { it.next(index_t{}); };
+
+template <class It>
+concept fancy_iterator =
+    iterator_like<It> && !own_memory_iterator<It> && !own_view_iterator<It> && !thrust::is_contiguous_iterator_v<It>;
 
 /// A bare pointer, or one of Thrust's adaptors, which may be over bare pointers.
 template <class It>
@@ -53,11 +58,6 @@ inline constexpr bool is_element_of =
     bare_pointer<Arg> && std::is_pointer_v<typename std::iterator_traits<std::decay_t<First>>::value_type> &&
     std::is_convertible_v<Arg, typename std::iterator_traits<std::decay_t<First>>::value_type>;
 
-template <class Derived> void as_thrust_policy(const thrust::detail::execution_policy_base<Derived>&);
-
-template <class P>
-concept thrust_policy = requires(const P& policy) { as_thrust_policy(policy); };
-
 /// `thrust::device`, or `thrust::cuda::par` with or without a stream. The others run on the host.
 template <class P>
 concept thrust_device_policy = thrust_policy<P> && std::same_as<typename P::tag_type, thrust::device_system_tag>;
@@ -74,9 +74,6 @@ template <thrust_device_policy P> thrusts_device_policy own_policy(const P& give
 }
 
 /// How an iterator form takes an argument: by value, but for a random engine, which has to advance.
-template <class Arg>
-concept random_engine = requires(Arg& engine) { engine.discard(1); };
-
 template <class Arg> using passed_t = std::conditional_t<random_engine<Arg>, Arg&, std::decay_t<Arg>>;
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -4,6 +4,7 @@
 #include <sluice/core/concepts.hpp>
 #include <sluice/core/error.hpp>
 #include <sluice/core/policy.hpp>
+#include <sluice/detail/definition.hpp>
 
 #include <utility>
 
@@ -29,7 +30,7 @@ template <class First, class Second> constexpr auto one_policy(First first, Seco
   }
 }
 
-/// Makes a step callable. The step provides `lazy` and `apply(policy, input, destination...)`.
+/// Makes a step callable. The step provides `traits`, `has_policy` and `apply(policy, input, destination...)`.
 template <class Step> struct callable_step {
   using is_closure = void;
 
@@ -44,7 +45,7 @@ template <class Step> struct callable_step {
 };
 
 template <class First, class Second> struct [[nodiscard]] composed : callable_step<composed<First, Second>> {
-  static constexpr bool lazy = First::lazy && Second::lazy;
+  static constexpr step_traits traits{.kind = is_lazy<First> && is_lazy<Second> ? step_kind::lazy : step_kind::runs};
   static constexpr bool has_policy = First::has_policy || Second::has_policy;
 
   First first;
@@ -52,12 +53,12 @@ template <class First, class Second> struct [[nodiscard]] composed : callable_st
 
   /// The policy goes to each step that runs.
   template <class Policy, class Input, class... Out> auto apply(Policy policy, Input&& input, Out&&... out) const {
-    if constexpr (First::lazy) {
+    if constexpr (is_lazy<First>) {
       return second.apply(policy, first.apply(no_policy{}, std::forward<Input>(input)), out...);
     } else if constexpr (!any_range<decltype(first.apply(policy, std::forward<Input>(input)))>) {
       static_assert(never<First>, "sluice: this step gives no range for the next one to take; after a reduction only "
                                   "transform, elements and tee may follow, and they act on its result");
-    } else if constexpr (Second::lazy && sizeof...(Out) == 0) {
+    } else if constexpr (is_lazy<Second> && sizeof...(Out) == 0) {
       return second.apply(no_policy{}, first.apply(policy, std::forward<Input>(input)));
     } else {
       return second.apply(policy, first.apply(policy, std::forward<Input>(input)), out...);
@@ -67,19 +68,6 @@ template <class First, class Second> struct [[nodiscard]] composed : callable_st
 
 template <class Step> inline constexpr bool is_composed = false;
 template <class First, class Second> inline constexpr bool is_composed<composed<First, Second>> = true;
-
-template <class A>
-concept works_in_place = requires { typename A::yielding; };
-
-template <class Step>
-concept step_in_place = works_in_place<typename Step::definition_type>;
-
-/// A reduction, perhaps with steps that act on its result.
-template <class Step>
-concept gives_one_value = Step::definition_type::gives_one_value;
-
-template <class Step>
-concept acts_on_one_value = Step::definition_type::acts_on_one_value;
 
 template <class Step> const auto& last_of(const Step& steps) {
   if constexpr (is_composed<Step>) {
@@ -103,11 +91,11 @@ template <class Step, class Last> auto with_last(const Step& steps, Last last) {
 template <closure First, closure Second> auto operator|(First first, Second second) {
   if constexpr (is_composed<Second>) {
     return std::move(first) | std::move(second.first) | std::move(second.second);
-  } else if constexpr (gives_one_value<last_step_t<First>> && acts_on_one_value<Second>) {
+  } else if constexpr (is_reduction<last_step_t<First>> && Second::traits.follows_reduction) {
     return with_last(first, last_of(first).then(second));
-  } else if constexpr (step_in_place<last_step_t<First>>) {
+  } else if constexpr (last_step_t<First>::traits.in_place) {
     return with_last(first, last_of(first).yielding()) | std::move(second);
-  } else if constexpr (step_in_place<Second> && !First::lazy) {
+  } else if constexpr (Second::traits.in_place && !is_lazy<First>) {
     return std::move(first) | second.yielding();
   } else {
     return composed<First, Second>{{}, std::move(first), std::move(second)};

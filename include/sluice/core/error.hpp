@@ -50,12 +50,18 @@ private:
 
 namespace SLUICE_NAMESPACE::detail {
 
-inline std::string to_text(std::string_view words) { return std::string(words); }
-inline std::string to_text(std::integral auto number) { return std::to_string(number); }
+// These are in the library, so that no program spends time compiling the text of its errors.
+std::string to_text(std::string_view words);
+std::string to_decimal(std::uint64_t bits, bool is_signed);
+std::string join_message(const char* who, std::initializer_list<std::string> parts);
+
+template <std::integral Number> std::string to_text(Number number) {
+  return to_decimal(static_cast<std::uint64_t>(number), std::is_signed_v<Number>);
+}
 
 /// "sluice::who: " and then the parts.
 template <class... Parts> std::string message(const char* who, const Parts&... parts) {
-  return ((std::string("sluice::") + who + ": ") + ... + to_text(parts));
+  return join_message(who, {to_text(parts)...});
 }
 
 /// Throws a `shape_error`. Device code cannot throw, so there it stops the kernel.

@@ -3,7 +3,11 @@
 
 #include <sluice/core/policy.hpp>
 
+#if defined(SLUICE_LEAN) && __has_include(<bits/chrono.h>)
+#include <bits/chrono.h> // Durations alone. The calendar and its streams are a tenth of a small program's compile time.
+#else
 #include <chrono>
+#endif
 
 namespace SLUICE_NAMESPACE {
 

@@ -3,7 +3,10 @@
 
 #include <sluice/detail/invoke.hpp>
 
-#include <cuda/functional>
+// All of <cuda/functional> is slow to compile.
+#include <cuda/__functional/maximum.h>
+#include <cuda/__functional/minimum.h>
+#include <cuda/std/__functional/operations.h>
 
 #include <cstdio>
 #include <functional>
@@ -94,6 +97,12 @@ concept adds = adds_any_type<Op> || one_of<Op, std::plus<T>, cuda::std::plus<T>>
 /// Whether `Op` on `T`s is the built-in addition, whose operands may be taken in any order.
 template <class Op, class T>
 concept plain_addition = std::is_arithmetic_v<T> && adds<Op, T>;
+
+/// Whether the order of the operands does not matter to `Op` on `T`s, or matters only to the rounding of a sum.
+template <class Op, class T>
+concept commutes =
+    plain_addition<Op, T> ||
+    (std::integral<T> && one_of<Op, cuda::maximum<>, cuda::minimum<>, cuda::maximum<T>, cuda::minimum<T>>);
 
 #define SLUICE_NARROWS                                                                                                 \
   "sluice: an operator narrows an accumulator. It is also given two partial results, so both of its parameters need "  \

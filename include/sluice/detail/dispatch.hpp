@@ -1,81 +1,66 @@
-// The adaptor that gives every algorithm its policy, pipe and iterator forms.
-//
-// An algorithm is a struct that derives from `definition` and provides what applies of:
-//   view(ranges..., args...)           the lazy form
-//   run(call, ranges..., args...)      the form that runs
-//   iterate(call, first, last, ...)    the form for device iterators
-//   on_host(first, last, ...)          the form for host iterators
-//   binds<Args...>                     whether these arguments make a closure
-//   yielding                           the definition that takes its place in a pipeline, if it works in place
-//   then(policy, step, args...)        the closure for this reduction and a step that acts on its result
-//   misuse<Args...>()                  a static_assert that says what to write instead
+// The way from a public object to its definition: picks the form, opens the call, and checks the memory.
 #pragma once
 
-#include <sluice/detail/invoke.hpp>
-#include <sluice/compat/sides.hpp>
-#include <sluice/detail/run_as_call.hpp>
+#include <sluice/detail/arguments.hpp>
+#include <sluice/detail/views/all.hpp>
 
 #include <tuple>
 
 namespace SLUICE_NAMESPACE::detail {
 
-struct definition {
-  /// Whether the closure gives a view rather than running.
-  static constexpr bool lazy = false;
-
-  /// Whether one range alone makes a closure, as in `into(out)`. It then follows the input, before any destination.
-  static constexpr bool binds_a_range = false;
-
-  /// Whether host and device iterators may be mixed.
-  static constexpr bool crosses_sides = false;
-
-  /// Whether a span or a pitched view may describe host memory.
-  static constexpr bool takes_host_memory = false;
-
-  /// Whether it evaluates each element of its inputs at most once, and all of one position's together.
-  static constexpr bool reads_once = false;
-
-  /// What a closure keeps of an argument.
-  template <class Arg> static auto hold(Arg&& arg) {
-    if constexpr (stands_for_element<Arg>) {
-      return plain(arg);
-    } else {
-      return std::forward<Arg>(arg);
-    }
-  }
-};
-
 template <class A, class... Args>
 concept closure_arguments = A::template binds<Args...>;
 
 template <class A, class... Args>
-concept has_view = requires(Args&&... args) { A::view(std::forward<Args>(args)...); };
+concept has_view = is_lazy<A> && requires(Args&&... args) { A::view(std::forward<Args>(args)...); };
 
 template <class A, class... Args>
 concept has_run = requires(Args&... args) { A::run(args...); };
 
 /// Whether a lazy step has been given a destination, and has no form of its own for that.
 template <bool HasDestination, class A, class... Args>
-concept is_stored_as_view = HasDestination && A::lazy && !has_run<A, Args...>;
+concept is_stored_as_view = HasDestination && is_lazy<A> && !has_run<A, Args...>;
 
 /// Spans are copied as bytes, and containers are not.
 template <class R>
 concept temporary_container = !std::is_reference_v<R> && device_range<R> && !strided_mdspan<R> && !lazy_view<R> &&
                               !std::is_trivially_copyable_v<R>;
 
-template <class A, class... Args>
-concept has_iterate = requires(Args&... args) { A::iterate(args...); };
+enum class call_form : std::uint8_t { range, iterator, closure };
 
-template <class A, class... Args>
-concept has_on_host = requires(Args&... args) { A::on_host(args...); };
-
-/// detail/views/all.hpp defines it.
-template <class M> struct mdspan_adaptor;
+/// The first argument decides the form.
+template <class A, class First = void, class... Rest> consteval call_form form_of() {
+  if constexpr (std::is_void_v<First>) {
+    return call_form::closure;
+  } else if constexpr (std::is_array_v<std::remove_reference_t<First>> && !(device_range<Rest> || ...) &&
+                       sizeof...(Rest) > 0) {
+    return call_form::iterator; // An array that is meant to decay, as in f(a, a + n).
+  } else if constexpr (!any_range<First>) {
+    return iterator_like<First> ? call_form::iterator : call_form::closure;
+  } else if constexpr (A::traits.binds_a_range && !(any_range<Rest> || ...)) {
+    return closure_arguments<A, First, Rest...> ? call_form::closure : call_form::range;
+  } else {
+    return call_form::range;
+  }
+}
 
 /// An `mdspan` as a view, so that no algorithm need know of them. Any other argument is passed on.
 template <class Arg> decltype(auto) adapted(Arg&& arg) {
   if constexpr (strided_mdspan<Arg>) {
-    return mdspan_adaptor<std::remove_cvref_t<Arg>>::view(arg);
+    return view_of_mdspan(arg);
+  } else {
+    return std::forward<Arg>(arg);
+  }
+}
+
+/// What a closure of `A` keeps of an argument.
+template <class A, class Arg> auto held(Arg&& arg) {
+  if constexpr (A::traits.holds) {
+    return A::hold(std::forward<Arg>(arg));
+  } else if constexpr (device_range<Arg>) {
+    return as_view(std::forward<Arg>(arg));
+  } else if constexpr (stands_for_element<Arg>) {
+    return plain(arg);
   } else {
     return std::forward<Arg>(arg);
   }
@@ -86,91 +71,130 @@ template <class Caller> void refuse_host_range() {
                                "as in sl::device_vector<T>(host_range)");
 }
 
-enum class form : std::uint8_t { range, iterator, closure };
+template <class Policy> auto refuse_policy() {
+  static_assert(!given_policy<Policy>, "sluice: a lazy step takes no policy; put it on the step that runs, "
+                                       "as in x | sl::transform(f) | sl::into(policy, out)");
+}
 
-/// The first argument decides the form.
-template <class A, class First = void, class... Rest> consteval form form_of() {
-  if constexpr (std::is_void_v<First>) {
-    return form::closure;
-  } else if constexpr (std::is_array_v<std::remove_reference_t<First>> && !(device_range<Rest> || ...) &&
-                       sizeof...(Rest) > 0) {
-    return form::iterator; // An array that is meant to decay, as in f(a, a + n).
-  } else if constexpr (any_range<First>) {
-    if constexpr (A::binds_a_range && !(any_range<Rest> || ...)) {
-      return closure_arguments<A, First, Rest...> ? form::closure : form::range;
-    } else {
-      return form::range;
+/// An asynchronous call keeps the temporary host containers that it was given. A graph also keeps those on the
+/// device, and whatever its views own.
+template <class Arg> void keep_temporary(const call& running, Arg&& arg) {
+  using T = std::remove_cvref_t<Arg>;
+  static_assert(!(host_range<T> && !std::ranges::borrowed_range<Arg> && std::is_trivially_copyable_v<T> &&
+                  std::ranges::contiguous_range<T>),
+                "sluice: this temporary array would be gone before an async copy reads it; give it a name");
+  if constexpr (lazy_view<T> || (any_range<T> && !std::is_reference_v<Arg>)) {
+    if ((host_range<T> && !std::ranges::borrowed_range<T>) || running.is_captured()) {
+      running.keep(std::make_shared<T>(std::forward<Arg>(arg)));
     }
-  } else {
-    return iterator_like<First> ? form::iterator : form::closure;
   }
 }
+
+/// Returns `work()` once the call has settled, so that what the caller owns may then be dropped.
+template <class Work> auto then_settle(const call& running, Work work) {
+  if constexpr (std::is_void_v<decltype(work())>) {
+    work();
+    running.settle();
+  } else {
+    auto result = work();
+    running.settle();
+    return result;
+  }
+}
+
+/// An argument as `A::run` gets it. Only what takes host memory has to know the temporaries, and it moves from none.
+template <class A, class Arg> using passed_to = std::conditional_t<A::traits.takes_host_memory, Arg&&, Arg&>;
 
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-template <class A, class Policy, class... Args> auto call_on_ranges(Policy policy, Args&&... args) {
+/// compat/ specialises this for each algorithm that has an iterator form.
+template <class A> struct iterator_form {};
+
+template <class A>
+concept has_iterator_form = requires { iterator_form<A>::form; };
+
+template <class A> refused refuse_iterators() {
+  static_assert(never<A>, "sluice: pass a range; or if docs/algorithms.md gives this name an iterator form, "
+                          "#include <sluice/sluice.hpp> for it");
+  return {};
+}
+
+/// The range form: a view if the arguments make one, and otherwise a call that runs.
+template <class A, class Policy, class... Args> auto call_on_ranges(const Policy& policy, Args&&... args) {
   using Call = call_for<Policy>;
   if constexpr ((strided_mdspan<Args> || ...)) {
     return call_on_ranges<A>(policy, adapted(std::forward<Args>(args))...);
   } else if constexpr (has_view<A, Args...>) {
-    static_assert(!given_policy<Policy>, "sluice: a lazy step takes no policy; put it on the step that runs, "
-                                         "as in x | sl::transform(f) | sl::into(policy, out)");
+    refuse_policy<Policy>();
     return A::view(std::forward<Args>(args)...);
   } else if constexpr (has_run<A, Call, Args...>) {
-    const auto run = [&](Call& running) {
-      admit(running, regions::of(args...), {A::takes_host_memory, A::reads_once});
-      if constexpr (A::crosses_sides) { // It has to know which host ranges are temporaries. It moves from none.
-        return A::run(running, std::forward<Args>(args)...);
-      } else {
-        return A::run(running, args...);
+    Call running(A::traits.name, policy);
+    const regions given = regions::of(args...);
+    if (!A::traits.takes_host_memory) {
+      refuse_host_memory(running, given);
+    }
+    given.refuse_clashes_with_tee(running.name(), A::traits.reads_once);
+    note_writes(running, given);
+
+    const auto finish = [&] {
+      if constexpr (Policy::is_async) {
+        (keep_temporary(running, std::forward<Args>(args)), ...);
       }
+      running.settle();
     };
-    return run_as_call(A::name, policy, run, std::forward<Args>(args)...);
-  } else if constexpr (!A::crosses_sides && (host_range<Args> || ...)) {
+    using Result = decltype(A::run(running, static_cast<passed_to<A, Args>>(args)...));
+    try {
+      if constexpr (std::is_void_v<Result>) {
+        A::run(running, static_cast<passed_to<A, Args>>(args)...);
+        finish();
+      } else {
+        Result result = A::run(running, static_cast<passed_to<A, Args>>(args)...);
+        if constexpr (std::same_as<Result, std::size_t> && std::is_arithmetic_v<typename Policy::result_type>) {
+          if constexpr (has_part<part::storing, A>) {
+            return_count(running, result);
+          }
+        }
+        finish();
+        return result;
+      }
+    } catch (const index_error& failure) { // On the CPU, it comes from code that does not know what runs it.
+      throw index_error(A::traits.name, failure.cause);
+    }
+  } else if constexpr (!A::traits.takes_host_memory && (host_range<Args> || ...)) {
     refuse_host_range<A>();
   } else {
     A::template misuse<Args...>();
   }
 }
 
-template <class A, class... Args> auto call_on_host(passed_t<Args>... args) {
-  if constexpr (has_on_host<A, passed_t<Args>...>) {
-    return A::on_host(args...);
-  } else {
-    A::template misuse<Args...>();
-  }
-}
+/// Stores what a step has made, when the step has no form of its own for a destination.
+template <class A> struct storing_fn {
+  static constexpr step_traits traits{.name = A::traits.name, .reads_once = true};
 
-template <class A, class Policy, class... Args> auto call_on_iterators(Policy policy, passed_t<Args>... args) {
-  using Call = call_for<Policy>;
-  constexpr bool host = ((host_side_iterator<Args, Policy> && !is_element_of<Args, Args...>) || ...);
-  constexpr bool device = (device_side_iterator<Args> || ...);
-  if constexpr (host && device && A::crosses_sides) {
-    return run_as_call(A::name, policy, [&](Call& running) {
-      admit_iterators(running, {A::takes_host_memory, A::reads_once}, args...);
-      return A::cross(running, args...);
-    });
-  } else if constexpr (host && device) {
-    static_assert(never<A>, "sluice: host and device iterators are mixed; sl::copy the host data to the device, "
-                            "or give a policy if a bare pointer is device memory");
-  } else if constexpr (host) {
-    return call_on_host<A, Args...>(args...);
-  } else if constexpr (has_iterate<A, Call, passed_t<Args>...>) {
-    return run_as_call(A::name, policy, [&](Call& running) {
-      admit_iterators(running, {A::takes_host_memory, A::reads_once}, args...);
-      return A::iterate(running, args...);
-    });
-  } else {
-    A::template misuse<Args...>();
+  template <class Call, device_range From, device_range To> static auto run(const Call& running, From& from, To& to) {
+    if constexpr (has_part<part::storing, Call>) {
+      return store(running, from, to);
+    } else {
+      return refused{};
+    }
   }
-}
+
+  SLUICE_USAGE("step(x, out), with a step that gives a range")
+};
+
+template <class A, class Policy, class Each, class... Args> struct bound_step;
 
 /// An algorithm with its arguments.
-template <class A, class Policy, class... Args> struct [[nodiscard]] bound : callable_step<bound<A, Policy, Args...>> {
+template <class A, class Policy, class... Args>
+using bound = bound_step<A, Policy, std::index_sequence_for<Args...>, Args...>;
+
+template <class A, class Policy, std::size_t... Each, class... Args>
+struct [[nodiscard]]
+bound_step<A, Policy, std::index_sequence<Each...>, Args...> : callable_step<bound<A, Policy, Args...>> {
   using definition_type = A;
-  static constexpr bool lazy = A::lazy;
+  static constexpr step_traits traits = A::traits;
   static constexpr bool has_policy = given_policy<Policy>;
 
   Policy own_policy;
@@ -178,97 +202,83 @@ template <class A, class Policy, class... Args> struct [[nodiscard]] bound : cal
 
   template <class Outer, class Input, class... Out> auto apply(Outer outer, Input&& input, Out&&... out) const {
     const auto policy = one_policy(own_policy, outer);
-    const auto with_arguments = [&](const Args&... args) {
-      using Call = call_for<std::remove_const_t<decltype(policy)>>;
-      if constexpr ((strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
-        return apply(outer, adapted(std::forward<Input>(input)), adapted(std::forward<Out>(out))...);
-      } else if constexpr (works_in_place<A> && temporary_container<Input> && sizeof...(Out) == 0) {
-        return yielding().apply(outer, std::forward<Input>(input)); // Or the result would be lost with it.
-      } else if constexpr (is_stored_as_view<sizeof...(Out) == 1, A, Call, Input, Out..., const Args...>) {
-        auto view = call_on_ranges<A>(no_policy{}, std::forward<Input>(input), args...);
-        const auto store = [&](Call& running) {
-          admit(running, regions::of(view, out...), {false, true});
-          return store_view(running, view, out...);
-        };
-        return run_as_call(A::name, policy, store, view);
-      } else if constexpr (A::binds_a_range && sizeof...(Out) > 0) {
-        return [&](const auto& second, const auto&... rest) {
-          return call_on_ranges<A>(policy, std::forward<Input>(input), second, out..., rest...);
-        }(args...);
-      } else {
-        return call_on_ranges<A>(policy, std::forward<Input>(input), std::forward<Out>(out)..., args...);
-      }
-    };
-    return std::apply(with_arguments, arguments);
+    using Call = call_for<std::remove_const_t<decltype(policy)>>;
+    if constexpr ((strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
+      return apply(outer, adapted(std::forward<Input>(input)), adapted(std::forward<Out>(out))...);
+    } else if constexpr (traits.in_place && temporary_container<Input> && sizeof...(Out) == 0) {
+      return yielding().apply(outer, std::forward<Input>(input)); // Or the result would be lost with it.
+    } else if constexpr (is_stored_as_view<sizeof...(Out) == 1, A, Call, Input, Out..., const Args...>) {
+      return call_on_ranges<storing_fn<A>>(policy, apply(no_policy{}, std::forward<Input>(input)), out...);
+    } else if constexpr (traits.binds_a_range && sizeof...(Out) > 0 && sizeof...(Args) > 0) {
+      return [&](const auto& second, const auto&... rest) {
+        return call_on_ranges<A>(policy, std::forward<Input>(input), second, out..., rest...);
+      }(std::get<Each>(arguments)...);
+    } else {
+      return call_on_ranges<A>(policy, std::forward<Input>(input), std::forward<Out>(out)...,
+                               std::get<Each>(arguments)...);
+    }
   }
 
   [[nodiscard]] auto yielding() const {
     return bound<typename A::yielding, Policy, Args...>{{}, own_policy, arguments};
   }
 
+  /// This reduction, and a step that acts on its result.
   template <class Step> [[nodiscard]] auto then(const Step& step) const {
-    return std::apply([&](const Args&... args) { return A::then(own_policy, step, args...); }, arguments);
+    return A::then(own_policy, step, std::get<Each>(arguments)...);
   }
 };
 
-template <class A, class Policy, class... Args> auto bind_arguments(Policy policy, Args&&... args) {
-  if constexpr (!A::template binds<Args...>) {
+/// The iterator form or the closure.
+template <class A, class Policy, class... Args> auto call_otherwise(const Policy& policy, Args&&... args) {
+  if constexpr (form_of<A, Args...>() == call_form::closure && closure_arguments<A, Args...>) {
+    if constexpr (is_lazy<A>) {
+      refuse_policy<Policy>();
+    }
+    return bound<A, Policy, decltype(held<A>(std::forward<Args>(args)))...>{
+        {}, policy, {held<A>(std::forward<Args>(args))...}};
+  } else if constexpr (form_of<A, Args...>() == call_form::closure) {
     A::template misuse<Args...>();
+  } else if constexpr (has_iterator_form<A>) {
+    return call_on_iterators(iterator_form<A>{}, policy, args...);
   } else {
-    static_assert(!(A::lazy && given_policy<Policy>),
-                  "sluice: a lazy step takes no policy; put it on the step that runs, "
-                  "as in x | sl::transform(f) | sl::into(policy, out)");
-    return bound<A, Policy, decltype(A::hold(std::forward<Args>(args)))...>{
-        {}, policy, {A::hold(std::forward<Args>(args))...}};
+    return refuse_iterators<A>();
   }
 }
 
 template <class... Args> inline constexpr bool starts_with_policy = false;
 template <class First, class... Rest>
-inline constexpr bool starts_with_policy<First, Rest...> =
-    execution_policy<First> || thrust_policy<std::remove_cvref_t<First>>;
+inline constexpr bool starts_with_policy<First, Rest...> = execution_policy<First> || thrust_policy<First>;
 
-/// The type of each algorithm object. The object is itself a closure, so empty parentheses are optional.
-template <class A> struct algorithm {
-  using is_closure = void;
-  using definition_type = A;
-  static constexpr bool lazy = A::lazy;
-  static constexpr bool has_policy = false;
-  static constexpr std::tuple<> arguments{};
+/// The type of each public object. The object is itself a closure, so empty parentheses are optional.
+template <definition A> struct algorithm : bound<A, no_policy> {
+  template <class... Args>
+    requires(!starts_with_policy<Args...>)
+  auto operator()(Args&&... args) const {
+    if constexpr (form_of<A, Args...>() == call_form::range && !(execution_policy<Args> || ...)) {
+      return call_on_ranges<A>(no_policy{}, std::forward<Args>(args)...);
+    } else {
+      return (*this)(no_policy{}, std::forward<Args>(args)...);
+    }
+  }
 
   template <execution_policy Policy, class... Args> auto operator()(Policy policy, Args&&... args) const {
-    constexpr form chosen = form_of<A, Args...>();
     if constexpr ((execution_policy<Args> || ...)) {
       static_assert(never<A>, "sluice: give one policy, as the first argument");
-    } else if constexpr (chosen == form::range) {
+    } else if constexpr (form_of<A, Args...>() == call_form::range) {
       return call_on_ranges<A>(policy, std::forward<Args>(args)...);
-    } else if constexpr (chosen == form::iterator) {
-      return call_on_iterators<A, Policy, Args...>(policy, args...);
     } else {
-      return bind_arguments<A>(policy, std::forward<Args>(args)...);
+      return call_otherwise<A>(policy, std::forward<Args>(args)...);
     }
   }
 
   template <thrust_policy Policy, class... Args> auto operator()(const Policy& policy, Args&&... args) const {
-    if constexpr (thrust_device_policy<Policy>) {
-      return (*this)(own_policy(policy), std::forward<Args>(args)...);
+    if constexpr (has_part<part::iterator_forms, Policy>) {
+      return call_with_thrusts_policy(*this, policy, std::forward<Args>(args)...);
     } else {
-      return call_on_host<A, Args...>(args...);
+      return refused{};
     }
   }
-
-  template <class... Args>
-    requires(!starts_with_policy<Args...>)
-  auto operator()(Args&&... args) const {
-    return (*this)(no_policy{}, std::forward<Args>(args)...);
-  }
-
-  template <class Policy, class... Ranges> auto apply(Policy policy, Ranges&&... ranges) const {
-    return (*this)().apply(policy, std::forward<Ranges>(ranges)...);
-  }
-
-  [[nodiscard]] auto yielding() const { return (*this)().yielding(); }
-  template <class Step> [[nodiscard]] auto then(const Step& step) const { return (*this)().then(step); }
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -50,13 +50,12 @@ std::remove_const_t<typename Reference::value_type> plain(const Reference& eleme
   return element;
 }
 
-/// Wrappers of ours that want an element whole, to pass it on to a user's function.
-template <class F>
-concept wants_whole_element = F::wants_whole_element;
+/// The base of our wrappers that want an element whole, to pass it on to a user's function.
+struct whole_element {};
 
 /// A function over tuples may take the members. That is tried first, and the tuple only if it fails.
 template <class F, class Arg>
-concept takes_members = !wants_whole_element<F> && is_tuple<std::remove_cvref_t<Arg>> &&
+concept takes_members = !std::is_base_of_v<whole_element, F> && is_tuple<std::remove_cvref_t<Arg>> &&
                         requires { typename result_of_members<F, Arg>::type; };
 
 template <class F, class Arg>
@@ -83,12 +82,17 @@ template <class F, class Arg> SLUICE_DEVICE decltype(auto) call_on(F& f, Arg&& e
 } // namespace mark_your_function_SLUICE_FN
 
 /// The host compiler takes a `__device__` lambda with no stated return type to return `int`.
-template <class F> struct with_known_result {
+template <class F>
+inline constexpr bool hides_its_result =
 #if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
-  static_assert(!__nv_is_extended_device_lambda_closure_type(F) ||
-                    __nv_is_extended_device_lambda_with_preserved_return_type(F),
-                "sluice: write the lambda as [] SLUICE_FN (...), or state its return type: [] __device__ (...) -> T");
+    __nv_is_extended_device_lambda_closure_type(F) && !__nv_is_extended_device_lambda_with_preserved_return_type(F);
+#else
+    false;
 #endif
+
+template <class F> struct with_known_result {
+  static_assert(!hides_its_result<F>,
+                "sluice: write the lambda as [] SLUICE_FN (...), or state its return type: [] __device__ (...) -> T");
   using type = F;
 };
 

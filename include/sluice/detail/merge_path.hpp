@@ -6,6 +6,9 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
+/// What is kept when two sorted ranges are merged.
+enum class merge_kind : std::uint8_t { all, set_union, intersection, difference, symmetric_difference };
+
 /// The positions from `first` up to `last`.
 template <class Index = index_t> struct interval {
   Index first;

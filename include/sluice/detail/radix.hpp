@@ -9,6 +9,10 @@ namespace SLUICE_NAMESPACE::detail {
 template <class T>
 concept has_radix_key = (std::is_arithmetic_v<T> && sizeof(T) <= 8) || short_float<T>;
 
+template <class Key, class Order>
+concept radix_sortable = one_of<Order, default_order, reversed_order> && has_radix_key<Key> &&
+                         !one_of<Key, wchar_t, char8_t, char16_t, char32_t>;
+
 template <class T> using radix_key_t = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
 /// It has as many bits as `T`. All NaNs have the greatest key, and the two zeros share one.

@@ -7,20 +7,19 @@ namespace SLUICE_NAMESPACE::detail {
 
 // A reducer provides:
 //
-//   state, result
+//   state, result, commutative
 //   lift(element, position)     The state of one element.
 //   operator()(earlier, later)  The state of two adjacent runs. Associative; it needs no identity.
 //   finish(state, origin)       The result. Positions count from `origin`.
 //   empty()                     The result of no elements.
 //
-// and, if the order of its operands does not matter:
+// and, if it is `commutative`:
 //
 //   merge(a, b)                 The state of two sets of elements, which may be interleaved.
 //
 // A back end never sees a filter: detail/algorithms/reduction.hpp folds it into the states.
 
-template <class Reducer>
-concept any_order = Reducer::commutative;
+template <class Reducer> inline constexpr bool any_order = Reducer::commutative;
 
 template <class Reducer> struct merging {
   const Reducer& reducer;

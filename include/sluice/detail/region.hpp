@@ -1,6 +1,7 @@
 // The bytes that a range occupies, and whether two such sets meet.
 #pragma once
 
+#include <sluice/core/call.hpp>
 #include <sluice/core/concepts.hpp>
 
 #include <vector>
@@ -107,5 +108,11 @@ private:
     }
   }
 };
+
+/// A kernel that touched host memory would end the process's use of the GPU. Only each range's start is tested.
+void refuse_host_memory(const call& running, const regions& given);
+
+/// Makes `get()` wait for this call on each `device_value` that it may write through a view.
+void note_writes(const call& running, const regions& given);
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -32,7 +32,6 @@ struct merge_point {
 /// Where tile `number` of that line starts. `Offsets` has `count`, the number of segments, and `[]`.
 template <class Offsets> struct tile_start {
   using value_type = merge_point;
-  static constexpr bool searches = true;
   Offsets offsets;
   index_t tile_size;
 

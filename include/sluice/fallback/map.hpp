@@ -45,7 +45,7 @@ template <class In, class Out> void run_map(by_thrust by, const In& in, const Ou
     constexpr bool turned = In::traits.column_major != Out::traits.column_major && !SLUICE_COMPILES_FOR_GPU;
     const row_pieces pieces(one_row ? shape{1, size} : in.extent(), turned ? 64 : task_length::map, turned);
     parallel_for(by, pieces.count(), map_task<In, Out>{in, out, pieces});
-  } else if constexpr (warp_destination<Out> && Out::traits.blocked == obstacle::none) {
+  } else if constexpr (warp_destination<Out> && !Out::traits.blocked) {
     trace(by.running, size, by.reason);
     parallel_for(by, ceil_div(size, word_task<In, Out>::length), word_task<In, Out>{in, out});
   } else {

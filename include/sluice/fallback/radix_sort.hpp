@@ -1,19 +1,16 @@
 // Stable sorts of numbers by their digits, on a GPU. CUB's is at the limit, so sluice has none of its own.
 #pragma once
 
+#include <sluice/detail/memory/transfer.hpp>
 #include <sluice/detail/radix.hpp>
 #include <sluice/fallback/stand_in.hpp>
 #include <sluice/fallback/through_thrust.hpp>
 #include <sluice/memory/buffer.hpp>
-#include <sluice/detail/memory/transfer.hpp>
 
+#if SLUICE_COMPILES_FOR_GPU
 #include <cub/device/device_radix_sort.cuh>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
-
-template <class Key, class Order>
-concept radix_sortable = one_of<Order, default_order, reversed_order> && has_radix_key<Key> &&
-                         !one_of<Key, wchar_t, char8_t, char16_t, char32_t>;
 
 template <class T>
 cub::DoubleBuffer<std::remove_pointer_t<decltype(for_cub<T>(nullptr))>> to_and_fro(span<T> own, span<T> spare) {
@@ -23,7 +20,7 @@ cub::DoubleBuffer<std::remove_pointer_t<decltype(for_cub<T>(nullptr))>> to_and_f
 /// Sorts keys, none of which is a NaN, and perhaps values with them. Each comes as a pair of itself and room for a
 /// copy.
 template <class Order, class Key, class... Value>
-void run_radix_sort(const call& running, std::pair<span<Key>, span<Key>> keys,
+void run_radix_sort(const call& running, Order /*order*/, std::pair<span<Key>, span<Key>> keys,
                     std::pair<span<Value>, span<Value>>... values) {
   const index_t size = extent_of(keys.first);
   trace(running, size, "numbers go to CUB's radix sort");
@@ -59,4 +56,7 @@ void run_radix_sort(const call& running, std::pair<span<Key>, span<Key>> keys,
   }
 }
 
+void provided(part_tag<part::radix_sort>);
+
 } // namespace SLUICE_LAUNCH_NAMESPACE
+#endif

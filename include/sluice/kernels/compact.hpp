@@ -96,7 +96,24 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
     constexpr int unit = std::min(Out::traits.pack_size, sizeof(T) <= 2 ? static_cast<int>(4 / sizeof(T)) : 1);
     const int room = share_of(out.extent() - first, count);
     const int lead = static_cast<int>(first & ((warp_size * unit) - 1));
-    for (int start = (lane_index() * unit) - lead; start < room; start += warp_size * unit) {
+    int start = (lane_index() * unit) - lead;
+    if constexpr (Out::traits.hides_loads && std::same_as<typename Out::reference, T&> && !std::is_empty_v<T> &&
+                  unit == 1) {
+      constexpr int together = 4; // Finding a place may take a load, which would wait for the store before it.
+      for (start += start < 0 ? warp_size : 0; start + ((together - 1) * warp_size) < room;
+           start += together * warp_size) {
+        T* places[together];
+        SLUICE_UNROLL
+        for (int k = 0; k < together; ++k) {
+          places[k] = &out.element(first + start + (k * warp_size));
+        }
+        SLUICE_UNROLL
+        for (int k = 0; k < together; ++k) {
+          *places[k] = survivors[start + (k * warp_size)].value;
+        }
+      }
+    }
+    for (; start < room; start += warp_size * unit) {
       if (start >= 0 && start + unit <= room) {
         pack<T, unit> values;
         SLUICE_UNROLL

@@ -9,8 +9,8 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class In, class Out, class Tuning> struct map_kernel : Tuning {
   using U = typename Out::value_type;
 
-  /// Where a user's function does the loading, neighbouring lanes must have neighbouring words.
-  static constexpr bool striped = In::traits.hides_loads && !warp_destination<Out>;
+  /// Where a user's function reaches the memory, neighbouring lanes must have neighbouring words.
+  static constexpr bool striped = (In::traits.hides_loads || Out::traits.hides_loads) && !warp_destination<Out>;
   static constexpr int pack_size = std::min(common_pack_size<In, Out>, striped ? values_in<U>(4) : 16);
   using walk_type = pack_walk<pack_size, typename In::extent_type>;
   struct shared {};

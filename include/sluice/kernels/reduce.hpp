@@ -1,9 +1,9 @@
 // Reduces a flat view in one launch, keeping the order of the operands.
 #pragma once
 
+#include <sluice/detail/views/memory.hpp>
 #include <sluice/kernels/tuning.hpp>
 #include <sluice/kernels/warp/fold.hpp>
-#include <sluice/detail/views/memory.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -84,7 +84,10 @@ template <class Tuning = reduce_tuning, class In, class Reducer, class Out>
 void run_reduce(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
   using kernel = reduce_kernel<In, Reducer, Out, Tuning>;
   using state = typename Reducer::state;
-  constexpr index_t most_blocks = std::min<index_t>(Tuning::most_blocks, workspace::partial_bytes / sizeof(state));
+  // With nothing to load, starting blocks is most of the work. Integers give the same result in any grouping.
+  constexpr bool only_computes = In::traits.generated && !In::traits.hides_loads && std::integral<state>;
+  constexpr index_t most_blocks =
+      std::min<index_t>(Tuning::most_blocks / (only_computes ? 8 : 1), workspace::partial_bytes / sizeof(state));
   const index_t warp_share = round_up(ceil_div(in.extent(), most_blocks * kernel::warps), kernel::fold::batch);
   const workspace& space = by.running.borrow_workspace();
   const memory_view totals(span<state>(static_cast<state*>(space.partials), most_blocks));

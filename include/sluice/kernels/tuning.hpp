@@ -43,9 +43,23 @@ struct single_pass_tuning {
   static constexpr int packs = 5;
   static constexpr int batches = 3;
 
-  // For scans whose states are larger than their elements, such as by key. More loads in flight spill registers.
+  // For scans whose states are larger than their elements. More loads in flight spill registers.
   static constexpr int wide_packs = 2;
   static constexpr int wide_resident_blocks = 4;
+};
+
+/// For the by-key algorithms, which load two inputs and a neighbour. `thread_bytes` is of shared memory.
+struct scan_runs_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 3;
+  static constexpr int packs = 4;
+  static constexpr int thread_bytes = 216;
+};
+
+struct reduce_runs_tuning : scan_runs_tuning {
+  static constexpr int resident_blocks = 4;
+  static constexpr int packs = 3;
+  static constexpr int thread_bytes = 192;
 };
 
 /// For short rows and for segments, which go through shared memory.

@@ -8,7 +8,6 @@
 
 #if SLUICE_COMPILES_ALGORITHMS
 #include <sluice/algorithms/into.hpp>
-#include <sluice/matmul/fallback.hpp>
 #endif
 #if SLUICE_HAS_KERNELS
 #include <sluice/matmul/kernels/matmul.hpp>
@@ -55,14 +54,13 @@ void store_product(const Call& running, const product<A, B>& p, const Algebra& a
       chosen = algebra.chosen;
     }
     if constexpr (Call::uses_fallback) {
-      run_precompiled_matmul<by_thrust, A, C>(choose_back_end(running), p, chosen, scaled);
+      run_precompiled_matmul<by_thrust, A, C>({running, "asked for by the policy"}, p, chosen, scaled);
     } else {
       run_precompiled_matmul<by_kernels, A, C>({running}, p, chosen, scaled);
     }
   } else {
     require_back_ends<Output>();
-    run_matmul(choose_back_end<obstacle_in<A>, obstacle_in<B>, obstacle_in<Acc>, obstacle_in<C>>(running), p, algebra,
-               output);
+    run_matmul(back_end<blocks_kernels<A, B, Acc, C>>(running), p, algebra, output);
   }
 }
 
@@ -91,16 +89,16 @@ void multiply_into(const Call& running, const A& a, const B& b, const Recipe& re
     const auto between = reshape(memory_view(storage.view()), extent);
     if constexpr (!std::same_as<decltype(recipe.scaling), absent>) {
       if (recipe.scaling.beta != decltype(recipe.scaling.beta){}) {
-        write_elements(running, addressed_like(out, extent), between);
+        write(running, addressed_like(out, extent), between);
       }
     }
     multiply_into(running, a, b, recipe, extent, between);
-    write_elements(running, between, addressed_like(out, extent));
+    write(running, between, addressed_like(out, extent));
   }
 }
 
-struct matmul_fn : definition {
-  static constexpr const char* name = "matmul";
+struct matmul_fn {
+  static constexpr step_traits traits{.name = "matmul"};
   template <class... Args> static constexpr bool binds = false;
 
   template <class Call, sized_device_range A, sized_device_range B, sized_device_range C, class... Options>
@@ -109,8 +107,8 @@ struct matmul_fn : definition {
     const auto out = as_destination(c);
     const auto recipe = recipe_for<element_t<A>, element_t<B>, element_t<C>>(options...);
     const auto [left, right] = factors_of(running, a, b, recipe.batches);
-    const shape extent = product_shape(name, left.view, right.view, recipe.batches);
-    check_fits(name, extent, out.extent());
+    const shape extent = product_shape(traits.name, left.view, right.view, recipe.batches);
+    check_fits(traits.name, extent, out.extent());
     multiply_into(running, left.view, right.view, recipe, extent, out);
   }
 
@@ -123,7 +121,7 @@ struct matmul_fn : definition {
     if constexpr (times_given<option_kind::scale, Options...> > 0) {
       recipe.scaling.beta = {}; // A new result counts as zeros.
     }
-    const shape extent = product_shape(name, left.view, right.view, recipe.batches);
+    const shape extent = product_shape(traits.name, left.view, right.view, recipe.batches);
     constexpr bool is_matrix = matrix_range<A> && matrix_range<B>;
     auto result = new_result<C, is_matrix>(running, extent);
     multiply_into(running, left.view, right.view, recipe, extent, as_view(result));
@@ -138,11 +136,8 @@ struct matmul_fn : definition {
     }
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::matmul(a, b, c, options...) or c = sl::matmul(a, b, options...), where a or "
-                  "b is a matrix, neither is filtered, and each kind of option is given at most once");
-  }
+  SLUICE_USAGE("sl::matmul(a, b, c, options...) or c = sl::matmul(a, b, options...), where a or b is a matrix, neither "
+               "is filtered, and each kind of option is given at most once")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

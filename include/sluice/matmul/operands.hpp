@@ -1,9 +1,9 @@
 // Turns the views that a user multiplies into stored operands.
 #pragma once
 
-#include <sluice/matmul/product.hpp>
-#include <sluice/matmul/factors.hpp>
 #include <sluice/detail/views/overlap.hpp>
+#include <sluice/matmul/factors.hpp>
+#include <sluice/matmul/product.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -97,7 +97,7 @@ template <class Call, grid_view V> auto rows_in_memory(const Call& running, cons
     copy_rows<T>(running, memory_of(view), rows);
   } else {
     require_back_ends<V>();
-    store_view(running, view, rows);
+    store(running, view, rows);
   }
   return result{rows, std::move(storage)};
 }

@@ -1,22 +1,21 @@
 // `copy` and `to_host`. Stored elements are moved here, with no kernel; what needs one is passed on.
-#pragma once
+#ifndef SLUICE_MEMORY_COPY_HPP
+#define SLUICE_MEMORY_COPY_HPP
 
 #include <sluice/detail/dispatch.hpp>
-#include <sluice/compat/range_from.hpp>
 #include <sluice/detail/memory/transfer.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
-
-/// A lazy view's elements in a new vector. algorithms/to.hpp defines it.
-template <class Call, class From> auto evaluate_to_vector(const Call& running, From& from);
 
 /// Calls `use(memory)` with the elements of a device range, evaluating them first if it is a lazy view.
 template <class Call, device_range From, class Use> auto with_stored(const Call& running, From& from, Use use) {
   if constexpr (stored_range<From>) {
     return use(borrow(from));
+  } else if constexpr (!has_part<part::storing, Call>) {
+    return use(span<element_t<From>>());
   } else {
     refuse_host_memory(running, regions::of(from));
-    const auto stored = evaluate_to_vector(running, from);
+    const auto stored = to_vector(running, from);
     return then_settle(running, [&] { return use(stored.view()); });
   }
 }
@@ -28,12 +27,9 @@ template <class First, class Last> inline constexpr bool is_iota<std::ranges::io
 template <class R>
 concept cannot_change = is_iota<std::remove_cvref_t<R>> || (!std::is_reference_v<R> && !std::ranges::view<R>);
 
-struct copy_fn : definition {
-  static constexpr const char* name = "copy";
-  static constexpr bool reads_once = true;
-  static constexpr bool binds_a_range = true;
-  static constexpr bool crosses_sides = true;
-  static constexpr bool takes_host_memory = true;
+struct copy_fn {
+  static constexpr step_traits traits{
+      .name = "copy", .binds_a_range = true, .reads_once = true, .takes_host_memory = true, .holds = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (any_range<Args> && ...);
 
   template <class To> static auto hold(To&& to) {
@@ -52,7 +48,7 @@ struct copy_fn : definition {
       return copy_bytes(running, from, to);
     } else {
       refuse_host_memory(running, regions::of(from, to));
-      return store_view(running, from, to);
+      return storing_fn<copy_fn>::run(running, from, to);
     }
   }
 
@@ -61,8 +57,8 @@ struct copy_fn : definition {
     using T = element_t<To>;
     if (running.is_captured() && !contiguous_host_range_of<From, T> && !cannot_change<From>) {
       throw error(message(
-          name, "a graph would replay these host elements as they are now, because they have to be converted or "
-                "gathered; copy from adjacent elements of the destination's type, and convert on the device"));
+          traits.name, "a graph would replay these host elements as they are now, because they have to be converted or "
+                       "gathered; copy from adjacent elements of the destination's type, and convert on the device"));
     }
     std::size_t count = 0;
     with_adjacent<T>(running, from, host_source::borrowed, [&](span<const T> elements) {
@@ -72,7 +68,7 @@ struct copy_fn : definition {
         const auto uploaded = buffer<T>::scratch(running, extent_of(elements));
         auto on_device = uploaded.view();
         copy_bytes(running, elements, on_device);
-        count = store_view(running, on_device, to);
+        count = storing_fn<copy_fn>::run(running, on_device, to);
       }
     });
     return count;
@@ -87,35 +83,9 @@ struct copy_fn : definition {
     });
   }
 
-  template <class Call, class It, class O> static O iterate(const Call& running, It first, It last, O out) {
-    return after(out, run_on_iterators<copy_fn>(running, first, last, out));
-  }
+  SLUICE_USAGE(
+      "sl::copy(from, to) with a device range on at least one side, from | sl::copy(to), or sl::copy(first, last, out)")
 
-  template <class Call, class It, class O> static O cross(const Call& running, It first, It last, O out) {
-    if constexpr (device_side_iterator<It>) {
-      auto from = range_from(first, last - first);
-      return with_stored(running, from, [&](auto memory) { return copy_out(running, memory, out); });
-    } else if constexpr (std::forward_iterator<It>) {
-      auto from = std::ranges::subrange(first, last);
-      auto to = range_from(out, std::distance(first, last));
-      return out + static_cast<index_t>(run(running, from, to));
-    } else {
-      must_wait<Call>();
-      const std::vector<std::iter_value_t<It>> read_once(first, last);
-      return cross(running, read_once.begin(), read_once.end(), out);
-    }
-  }
-
-  template <class It, iterator_like O> static O on_host(It first, It last, O out) {
-    return std::copy(first, last, out);
-  }
-
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::copy(from, to) with a device range on at least one side, "
-                                  "from | sl::copy(to), or sl::copy(first, last, out)");
-  }
-
-private:
   template <class From, class To> static std::size_t copy_bytes(const call& running, From& from, To& to) {
     static_assert(!std::is_const_v<std::remove_pointer_t<decltype(borrow(to).data())>>,
                   "sluice: the destination is const; copy into a range that can be written");
@@ -143,21 +113,17 @@ private:
   }
 };
 
-struct to_host_fn : definition {
-  static constexpr const char* name = "to_host";
-  static constexpr bool reads_once = true;
-  static constexpr bool takes_host_memory = true;
+struct to_host_fn {
+  static constexpr step_traits traits{.name = "to_host", .reads_once = true, .takes_host_memory = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
-  template <class Call, device_range From> static std::vector<element_t<From>> run(const Call& running, From& from) {
+  template <class Call, device_range From> static std::vector<element_t<From>> run(const Call& running, From&& from) {
     must_wait<Call>();
     return with_stored(running, from,
                        [&](auto memory) { return download_all<element_t<From>>(running, as_rows(memory)); });
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::to_host(x) or x | sl::to_host");
-  }
+  SLUICE_USAGE("sl::to_host(x) or x | sl::to_host")
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE
@@ -165,10 +131,16 @@ struct to_host_fn : definition {
 namespace SLUICE_NAMESPACE {
 
 /// `copy(from, to)` copies between host and device ranges, either way, and returns the count.
-/// Pitch is honoured and overlap is allowed. A lazy view on either side needs <sluice/algorithms/to.hpp>.
+/// Pitch is honoured and overlap is allowed. A lazy view on either side needs <sluice/pipeline.hpp>.
 inline constexpr detail::algorithm<detail::copy_fn> copy{};
 
 /// `to_host(x)` gives the elements as a `std::vector`, a matrix row by row.
 inline constexpr detail::algorithm<detail::to_host_fn> to_host{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/forms/copy.hpp>
+#endif

@@ -6,8 +6,6 @@
 #include <compare>
 #include <initializer_list>
 
-#include <thrust/iterator/reverse_iterator.h>
-
 namespace SLUICE_NAMESPACE {
 
 /// Like `std::vector`, on the device. Reading or writing an element from the host is one copy.
@@ -27,8 +25,8 @@ public:
   using const_reference = T;
   using pointer = T*;
   using const_pointer = const T*;
-  using reverse_iterator = thrust::reverse_iterator<iterator>;
-  using const_reverse_iterator = thrust::reverse_iterator<const_iterator>;
+  using reverse_iterator = detail::reverse_device_iterator<T>;
+  using const_reverse_iterator = detail::reverse_device_iterator<const T>;
 
   device_vector() = default;
   explicit device_vector(size_type size) : device_vector(size, T{}) {}

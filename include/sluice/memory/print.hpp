@@ -7,9 +7,7 @@
 
 #include <cuda/std/__tuple_dir/tuple_size.h>
 
-#include <iomanip>
-#include <ostream>
-#include <sstream>
+#include <iosfwd> // Whoever prints has the rest.
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -22,7 +20,7 @@ concept tuple_like = requires { cuda::std::tuple_size<T>::value; };
 template <class T>
 concept printable = streamable<T> || tuple_like<T> || short_float<T> || std::constructible_from<float, T>;
 
-template <class T> void print_element(std::ostream& out, const T& value) {
+template <class T> void print_element(std::same_as<std::ostream> auto& out, const T& value) {
   if constexpr (std::same_as<T, bool>) {
     out << (value ? "true" : "false");
   } else if constexpr (std::is_arithmetic_v<T>) {
@@ -70,13 +68,10 @@ public:
 private:
   static constexpr const char* dots = "...";
 
+  void append(const std::ostream& format, const std::function<void(std::ostream&)>& print);
   template <class T> void append(const std::ostream& format, const std::vector<T>& elements) {
     for (const T& element : elements) {
-      std::ostringstream text;
-      text.copyfmt(format);
-      text.width(0);
-      print_element(text, element);
-      width_ = std::max(width_, rows_.back().emplace_back(text.str()).size());
+      append(format, [&](std::ostream& out) { print_element(out, element); });
     }
   }
 
@@ -89,14 +84,27 @@ private:
 namespace sluice {
 
 template <detail::printable T> std::ostream& operator<<(std::ostream& out, const indexed<T>& element) {
-  out << "{index: " << element.index << ", value: ";
+  out << std::string("{index: ") << element.index << ", value: ";
   detail::print_element(out, element.value);
-  return out << '}';
+  return out << std::string("}");
 }
 
 } // namespace sluice
 
 namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// The survivors of a filtered view, stored.
+struct printed_fn {
+  static constexpr step_traits traits{.name = "print", .reads_once = true};
+
+  template <class Call, class R> static auto run(const Call& running, R& range) {
+    if constexpr (has_part<part::storing, Call>) {
+      return to_vector(running, range);
+    } else {
+      return 0;
+    }
+  }
+};
 
 /// Prints `[1, 2, 3]`, or a matrix a row to a line, with the stream's number format. Of a large range it
 /// shows the corners only, and reads only those.
@@ -105,7 +113,7 @@ template <own_range R>
 std::ostream& operator<<(std::ostream& out, const R& range) {
   using T = element_t<R>;
   if constexpr (filtered_range<R>) {
-    return out << run_as_call("print", no_policy{}, [&](auto& running) { return evaluate_to_vector(running, range); });
+    return out << call_on_ranges<printed_fn>(no_policy{}, range);
   } else {
     const auto size = static_cast<index_t>(range.size());
     shape extent{1, size};
@@ -122,7 +130,7 @@ std::ostream& operator<<(std::ostream& out, const R& range) {
         }
         return bits;
       } else if constexpr (!stored_range<const R>) {
-        return to_host(range_from(range.begin() + static_cast<index_t>(first), count));
+        return to_host((range.begin() + static_cast<index_t>(first)).next(count));
       } else if constexpr (matrix_range<R>) {
         return to_host(range.row(static_cast<std::size_t>(row)).subspan(static_cast<std::size_t>(col), length));
       } else {

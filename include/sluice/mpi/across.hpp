@@ -11,7 +11,6 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// The `Groups` of detail/algorithms/lift.hpp for a range that this rank holds whole. Each step is the plain call.
 struct whole_range {
-  static constexpr bool chooses_what_lifts = true;
 
   template <class A, class V, class... Args> static auto view_each(const V& view, const Args&... args) {
     return A::view(view, args...);
@@ -20,7 +19,8 @@ struct whole_range {
   template <class A, class Call, class V, class Destination, class... Args>
   static auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) {
     if constexpr (lazy_view<Destination>) {
-      static_assert(!A::binds_a_range, "sluice: within across, this step takes no destination; call it on the result");
+      static_assert(!A::traits.binds_a_range,
+                    "sluice: within across, this step takes no destination; call it on the result");
       return A::run(running, view, to, args...);
     } else if constexpr (std::same_as<Destination, new_container>) {
       return A::run(running, view, args...);
@@ -37,25 +37,24 @@ struct whole_range {
   template <class Call, class V, class Destination>
   static auto store(const Call& running, const V& view, const Destination& to) {
     if constexpr (lazy_view<Destination>) {
-      return store_view(running, view, to);
+      return into_fn::run(running, view, to);
     } else if constexpr (matrix_range<V>) {
       return to_fn<deduced<device_matrix>>::run(running, view);
     } else {
-      return evaluate_to_vector(running, view);
+      return to_vector(running, view);
     }
   }
 };
 
 /// The `Groups` of detail/algorithms/lift.hpp. There is one, which every rank has a part of.
 struct all_shards : element_wise_steps {
-  static constexpr bool chooses_what_lifts = true;
 
   team& ranks;
 
   template <class A, class Call, class V, class Destination, class... Args>
   auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
     if (ranks.size() > 1) {
-      ranks.describe(describe_call<element_t<V>>(A::name, args...));
+      ranks.describe(describe_call<element_t<V>>(A::traits.name, args...));
     }
     if constexpr (std::same_as<A, sort_fn>) {
       return sort_across(running, ranks, view, to, args...);
@@ -85,7 +84,7 @@ struct all_shards : element_wise_steps {
 private:
   template <class A, class Call, class V, class Destination, class... Args>
   auto on_many(const Call& running, const V& view, const Destination& to, const Args&... args) const {
-    if constexpr (reduction_algorithm<A>) {
+    if constexpr (is_reduction<A>) {
       return reduce_across(running, ranks, plan_for<A, typename stored_in<Destination>::type>(flat(view), args...), to);
     } else if constexpr (scan_algorithm<A>) {
       return scan_across<A>(running, ranks, view, to, args...);
@@ -102,9 +101,18 @@ private:
   }
 };
 
+struct on_shards_fn {
+  static constexpr step_traits traits{.name = "across"};
+
+  template <class Call, class Step, class In, class... Out>
+  static auto run(const Call& running, team& ranks, const Step& step, In& shard, Out&... out) {
+    return run_lifted(running, all_shards{{}, ranks}, as_view(shard), step, destination_of(out...));
+  }
+};
+
 /// `across` with its arguments. It is no `bound`, because even a call that cannot start must tell the other ranks.
 template <class Policy, class Step> struct [[nodiscard]] across_step : callable_step<across_step<Policy, Step>> {
-  static constexpr bool lazy = false;
+  static constexpr step_traits traits = on_shards_fn::traits;
   static constexpr bool has_policy = given_policy<Policy>;
 
   Policy own_policy;
@@ -118,10 +126,7 @@ template <class Policy, class Step> struct [[nodiscard]] across_step : callable_
       refuse_host_range<Step>();
     } else {
       return mpi_detail::as_team(comm, "across", [&](team& ranks) {
-        return run_as_call("across", policy, [&](const auto& running) {
-          admit(running, regions::of(input, out...), {false, false});
-          return run_lifted(running, all_shards{{}, ranks}, as_view(input), step, destination_of(out...));
-        });
+        return call_on_ranges<on_shards_fn>(policy, ranks, step, input, out...);
       });
     }
   }
@@ -132,7 +137,7 @@ struct across_fn {
   template <execution_policy Policy, closure Step> auto operator()(Policy policy, MPI_Comm comm, Step step) const {
     static_assert(!Step::has_policy,
                   "sluice: a lifted step takes no policy; put it outside, as in sl::across(policy, comm, sl::sum)");
-    static_assert(!Step::lazy, "sluice: lazy steps need no other rank; apply them to the shard itself");
+    static_assert(!is_lazy<Step>, "sluice: lazy steps need no other rank; apply them to the shard itself");
     return across_step<Policy, Step>{{}, policy, comm, std::move(step)};
   }
 

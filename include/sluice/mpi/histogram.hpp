@@ -1,8 +1,8 @@
 // A histogram of all the shards: each rank counts its own, and MPI adds the counts.
 #pragma once
 
-#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/algorithms/histogram.hpp>
+#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/mpi/device.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -17,7 +17,7 @@ auto histogram_across(const Call& running, team& ranks, const V& view, const Des
     ranks.add_up(hand_over(running), counts.data(), counts.size());
     if constexpr (lazy_view<Destination>) {
       const auto out = flat(to);
-      return then_settle(running, [&] { return store_view(running, counts, out); });
+      return then_settle(running, [&] { return store(running, counts, out); });
     } else {
       return counts;
     }

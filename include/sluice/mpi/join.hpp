@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/detail/algorithms/write.hpp>
-#include <sluice/mpi/device.hpp>
 #include <sluice/detail/views/generate.hpp>
+#include <sluice/mpi/device.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -25,7 +25,7 @@ buffer<T> join_lists(const Call& running, team& ranks, const std::vector<index_t
     if (later.size() > 0) {
       auto joined = buffer<T>::scratch(running, length_for(rank, 2 * apart));
       const memory_view out(joined.view());
-      write_elements(running, generate_view(join(mine.view(), later.view()), out.extent()), out);
+      write(running, search_each(join(mine.view(), later.view()), out.extent()), out);
       mine = std::move(joined);
     }
   }

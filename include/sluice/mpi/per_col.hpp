@@ -51,13 +51,13 @@ struct sharded_cols : element_wise_steps {
 
   template <class A, class Call, class V, class Destination, class... Args>
   auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
-    static_assert(reduction_algorithm<A> && grid_view<V>,
+    static_assert(is_reduction<A> && grid_view<V>,
                   "sluice: within across, per_col takes a matrix and one reduction, perhaps after lazy steps");
     const auto plan = plan_for<A, typename stored_in<Destination>::type>(transposed(view), args...);
     using Reducer = typename decltype(plan)::reducer_type;
     using state = typename Reducer::state;
     const index_t cols = view.extent().cols;
-    ranks.describe(describe_call<element_t<V>>(A::name, args...) + " in " + std::to_string(cols) + " columns");
+    ranks.describe(describe_call<element_t<V>>(A::traits.name, args...) + " in " + std::to_string(cols) + " columns");
 
     const auto offsets = ranks.offsets(view.extent().rows);
     const auto length = [&](index_t rows) { return rows > 0 ? cols : 0; };
@@ -68,8 +68,8 @@ struct sharded_cols : element_wise_steps {
     const auto join = [&](span<state> a, span<state> b) { return joined_states<Reducer>{plan.reducer, a, b}; };
     const auto states = join_lists(running, ranks, offsets, std::move(mine), length, join);
     const generate_view results(finished_states<Reducer>{plan.reducer, states.view()}, cols);
-    return deliver<typename Reducer::result>(running, results, to, cols,
-                                             [&](const auto& out) { write_elements(running, results, out); });
+    return with_output<typename Reducer::result>(running, results, to, cols,
+                                                 [&](const auto& out) { write(running, results, out); });
   }
 };
 

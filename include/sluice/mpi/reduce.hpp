@@ -1,8 +1,8 @@
 // A reduction of all the shards: each rank makes one state, and every rank folds those in rank order.
 #pragma once
 
-#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/algorithms/reduce.hpp>
+#include <sluice/detail/algorithms/output.hpp>
 #include <sluice/mpi/device.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -36,7 +36,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class Call, class Plan>
 auto gather_states(const Call& running, team& ranks, const Plan& plan, index_t offset, int limit) {
   using state = typename Plan::reducer_type::state;
-  const state mine = reduce_to_value(running, plan_for_shard(plan, offset));
+  const state mine = reduce_to(running, plan_for_shard(plan, offset));
   const auto all = ranks.gather(plan.view.extent() > 0 ? &mine : nullptr, sizeof(state), limit);
   return uploaded<state>(running, all.data(), all.size() / sizeof(state));
 }

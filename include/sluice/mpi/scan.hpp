@@ -1,8 +1,8 @@
 // A scan of all the shards: each rank reduces its own, and then scans it from the fold of those before.
 #pragma once
 
-#include <sluice/detail/algorithms/adjacent.hpp>
 #include <sluice/algorithms/scan.hpp>
+#include <sluice/detail/algorithms/adjacent.hpp>
 #include <sluice/mpi/reduce.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -32,11 +32,11 @@ auto scan_across(const Call& running, team& ranks, const V& view, const Destinat
     const memory_view in(shard);
     const index_t awaited = ranks.rank() + 1 < ranks.size() ? in.extent() : 0; // No rank needs the last one's total.
     const auto before = gather_states(running, ranks, plan_reduction(slice(in, 0, awaited), reducer), 0, ranks.rank());
-    return deliver<typename decltype(reducer)::result>(running, in, to, in.extent(), [&](const auto& out) {
+    return with_output<typename decltype(reducer)::result>(running, in, to, in.extent(), [&](const auto& out) {
       if (before.size() == 0) {
         scan_into<kind>(running, in, reducer, out);
       } else {
-        const auto carried = reduce_to_value(running, plan_for_states(before, reducer)); // With the init, if any.
+        const auto carried = reduce_to(running, plan_for_states(before, reducer)); // With the init, if any.
         scan_into<kind>(running, in, starting_from(carried, reducer), out);
       }
     });

@@ -11,7 +11,6 @@ namespace SLUICE_NAMESPACE::detail {
 
 template <class T, class Less> struct answer_probes {
   using value_type = index_t;
-  static constexpr bool searches = true;
 
   const T* sorted;
   const mpi_detail::probe* probes;
@@ -41,7 +40,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Call, class V> void evaluate_to_host(const Call& running, const V& view, void* to) {
   const auto stored = buffer<element_t<V>>::scratch(running, view.extent());
-  write_elements(running, view, memory_view(stored.view()));
+  write(running, view, memory_view(stored.view()));
   copy_now(running, to, stored.data(), stored.size() * sizeof(element_t<V>));
 }
 
@@ -56,7 +55,7 @@ mpi_detail::sorted_shard as_sorted_shard(const Call& running, span<T> sorted, co
     const auto asked = uploaded<mpi_detail::probe>(running, probes.data(), probes.size());
     const auto sought = uploaded<T>(running, keys, probes.size());
     const answer_probes<T, Less> answer{sorted.data(), asked.data(), sought.data(), less};
-    evaluate_to_host(running, generate_view(answer, extent_of(asked.view())), answers);
+    evaluate_to_host(running, search_each(answer, extent_of(asked.view())), answers);
   };
   return {extent_of(sorted), sizeof(T), read_keys, search};
 }
@@ -105,23 +104,23 @@ auto sort_across(const Call& running, team& ranks, const V& view, const Destinat
   static_assert(operator_on<Less, element_t<V>>, "sluice: write sl::sort(less), with a less that takes two elements");
   const auto less = order_of<element_t<V>>(given);
   if constexpr (lazy_view<Destination>) {
-    auto shard = evaluate_to_vector(running, view); // In its own type: converting first might change the order.
+    auto shard = to_vector(running, view); // In its own type: converting first might change the order.
     check_shapes(running.name(), view, to);
     check_fits(running.name(), extent_of(shard), count_of(to.extent()));
     sort_in_place_across(running, ranks, as_view(shard), less);
     const auto out = flat(to);
-    return then_settle(running, [&] { return store_view(running, shard, out); });
+    return then_settle(running, [&] { return store(running, shard, out); });
   } else if constexpr (V::traits.writable) {
     sort_in_place_across(running, ranks, view, less);
   } else {
-    auto shard = evaluate_to_vector(running, view);
+    auto shard = to_vector(running, view);
     if (ranks.size() == 1) {
       sort_adjacent(running, shard.view(), less);
       return shard;
     }
     const auto targets = even_offsets(ranks.offsets(extent_of(shard)).back(), ranks.size());
     decltype(shard) sorted(running, static_cast<std::size_t>(targets[ranks.rank() + 1] - targets[ranks.rank()]));
-    ranks.describe(describe_call<element_t<V>>(sort_fn::name) + " into new vectors");
+    ranks.describe(describe_call<element_t<V>>(sort_fn::traits.name) + " into new vectors");
     sample_sort(running, ranks, shard.view(), targets, sorted.view(), less);
     return sorted;
   }

@@ -17,7 +17,6 @@ struct index_from {
 /// Two results of `top_k` merged. Among equals the earlier list's come first, and those have the lower indices.
 template <class T> struct merged_greatest {
   using value_type = indexed<T>;
-  static constexpr bool searches = true;
 
   span<const indexed<T>> earlier;
   span<const indexed<T>> later;
@@ -44,20 +43,18 @@ template <class Call, class V, class Destination>
 auto top_k_across(const Call& running, team& ranks, const V& view, const Destination& to, std::integral auto k) {
   using T = element_t<V>;
   if constexpr (V::traits.filtered) {
-    const auto survivors = evaluate_to_vector(running, view);
+    const auto survivors = to_vector(running, view);
     return then_settle(running, [&] { return top_k_across(running, ranks, as_view(survivors), to, k); });
   } else {
     const auto offsets = ranks.offsets(view.extent());
     const auto local = top_k_fn::run(running, view, k);
     auto mine = buffer<indexed<T>>::scratch(running, extent_of(local));
-    write_elements(running, transform_view(as_view(local), index_from{offsets[ranks.rank()]}),
-                   memory_view(mine.view()));
+    write(running, transform_view(as_view(local), index_from{offsets[ranks.rank()]}), memory_view(mine.view()));
     const auto found = join_lists(
-        running, ranks, offsets, std::move(mine), [&](index_t size) { return at_most(top_k_fn::name, k, size); },
+        running, ranks, offsets, std::move(mine), [&](index_t size) { return at_most(top_k_fn::traits.name, k, size); },
         [](span<indexed<T>> earlier, span<indexed<T>> later) { return merged_greatest<T>{earlier, later}; });
     const memory_view in(found.view());
-    return deliver<indexed<T>>(running, in, to, in.extent(),
-                               [&](const auto& out) { write_elements(running, in, out); });
+    return with_output<indexed<T>>(running, in, to, in.extent(), [&](const auto& out) { write(running, in, out); });
   }
 }
 

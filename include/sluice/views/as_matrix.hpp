@@ -1,7 +1,7 @@
 // A sequence as rows and columns.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -33,22 +33,20 @@ template <lazy_view V, class Extent> auto addressed_like(V view, Extent extent) 
   }
 }
 
-struct as_matrix_fn : view_definition {
-  static constexpr const char* name = "as_matrix";
+struct as_matrix_fn {
+  static constexpr step_traits traits{.name = "as_matrix", .kind = step_kind::lazy};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 2 && counts<Args...>;
 
   template <device_range R> static auto view(R&& range, std::integral auto rows, std::integral auto cols) {
     auto elements = as_flat_view(std::forward<R>(range));
-    const shape extent = checked_shape(name, rows, cols);
+    const shape extent = checked_shape(traits.name, rows, cols);
     if (count_of(extent) != elements.extent()) {
-      bad_shape(name, elements.extent(), " elements do not make a matrix of ", extent);
+      bad_shape(traits.name, elements.extent(), " elements do not make a matrix of ", extent);
     }
     return reshape(std::move(elements), extent);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::as_matrix(rows, cols)");
-  }
+  SLUICE_USAGE("x | sl::views::as_matrix(rows, cols)")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

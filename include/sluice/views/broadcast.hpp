@@ -1,7 +1,7 @@
 // A vector repeated as every row, or as every column, of a matrix.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -31,8 +31,8 @@ template <class V> auto transposed(remap_view<V, same_in_every_col, shape> view)
   return remap_view(view.base(), same_in_every_row{}, turned(view.extent()));
 }
 
-template <class Map> struct broadcast_fn : view_definition {
-  static constexpr const char* name = Map::name;
+template <class Map> struct broadcast_fn {
+  static constexpr step_traits traits{.name = Map::name, .kind = step_kind::lazy};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && counts<Args...>;
 
   template <device_range R> static auto view(R&& range, std::integral auto copies) {
@@ -41,10 +41,7 @@ template <class Map> struct broadcast_fn : view_definition {
     return remap_view(std::move(vector), Map{}, extent);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write sl::views::broadcast_row(vector, rows) or broadcast_col(vector, cols)");
-  }
+  SLUICE_USAGE("sl::views::broadcast_row(vector, rows) or broadcast_col(vector, cols)")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -6,9 +6,7 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <std::size_t Member> struct get_member {
-  static constexpr bool wants_whole_element = true;
-
+template <std::size_t Member> struct get_member : whole_element {
   template <class Tuple> SLUICE_DEVICE cuda::std::tuple_element_t<Member, Tuple> operator()(const Tuple& tuple) const {
     return cuda::std::get<Member>(tuple);
   }
@@ -20,7 +18,7 @@ class [[nodiscard]] member_view : public view_base<member_view<Member, Base>, ty
 public:
   using value_type = cuda::std::tuple_element_t<Member, typename Base::value_type>;
   using reference = decltype(cuda::std::get<Member>(std::declval<typename Base::reference>()));
-  static constexpr view_traits traits = Base::traits;
+  static constexpr view_traits traits = Base::traits.passed_on();
 
   explicit member_view(Base base) : member_view::view_base(base.extent()), base_(std::move(base)) {}
 
@@ -44,10 +42,9 @@ private:
   Base base_;
 };
 
-template <std::size_t Member> struct elements_fn : view_definition {
-  static constexpr const char* name = "elements";
-  static constexpr bool element_wise = true;
-  static constexpr bool acts_on_one_value = true;
+template <std::size_t Member> struct elements_fn {
+  static constexpr step_traits traits{
+      .name = "elements", .kind = step_kind::lazy, .lifts = lifting::element_wise, .follows_reduction = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <device_range R>
@@ -64,13 +61,11 @@ template <std::size_t Member> struct elements_fn : view_definition {
     }
   }
 
-  template <class Earlier> static last_transform<Earlier, get_member<Member>> as_last_step(const Earlier& earlier) {
+  template <class Earlier> static last_transform<Earlier, get_member<Member>> last_step(const Earlier& earlier) {
     return {earlier, {}};
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write tuples | sl::views::elements<I>, with an I that the tuples have");
-  }
+  SLUICE_USAGE("tuples | sl::views::elements<I>, with an I that the tuples have")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

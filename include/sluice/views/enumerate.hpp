@@ -6,24 +6,22 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-struct enumerate_fn : view_definition {
-  static constexpr const char* name = "enumerate";
+struct enumerate_fn {
+  static constexpr step_traits traits{.name = "enumerate", .kind = step_kind::lazy, .lifts = lifting::own};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <device_range R> static auto view(R&& range) {
     auto elements = as_sized_view(std::forward<R>(range));
     const index_t count = count_of(elements.extent());
-    return zip_views(name, iota_fn{}(count), std::move(elements));
+    return zip_views(traits.name, iota_fn{}(count), std::move(elements));
   }
 
   template <grid_view V> static auto view_rows(V rows) {
     const shape extent = rows.extent();
-    return zip_views(name, generate_view(col_number{}, extent), as_sized_view(std::move(rows)));
+    return zip_views(traits.name, generate_view(col_number{}, extent), as_sized_view(std::move(rows)));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::enumerate");
-  }
+  SLUICE_USAGE("x | sl::views::enumerate")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -10,9 +10,10 @@ class [[nodiscard]] filter_view : public view_base<filter_view<Base, Keep>, type
 public:
   using value_type = typename Base::value_type;
   using reference = value_type;
-  static constexpr view_traits traits =
-      with(with(Base::traits, &view_traits::filtered, true), &view_traits::writable, false);
-  static constexpr bool evaluates_through = !Base::traits.filtered;
+  static constexpr view_traits traits = Base::traits.passed_on()
+                                            .with(&view_traits::filtered, true)
+                                            .with(&view_traits::writable, false)
+                                            .with(&view_traits::evaluates_through, !Base::traits.filtered);
 
   filter_view(Base base, Keep keep)
       : filter_view::view_base(base.extent()), base_(std::move(base)), keep_(std::move(keep)) {}
@@ -27,7 +28,7 @@ public:
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE optional<value_type> evaluate(const Raw& raw) const {
-    const auto element = argument_for<Keep>(base_, raw);
+    const auto element = base_.evaluate(raw);
     if constexpr (Base::traits.filtered) {
       return element && call_on(keep_, *element) ? element : nullopt;
     } else {
@@ -37,7 +38,7 @@ public:
 
   template <class Result, class Raw, class F>
   [[nodiscard]] SLUICE_DEVICE optional<Result> evaluate_through(const Raw& raw, F& f) const {
-    const auto element = argument_for<Keep, F>(base_, raw);
+    const auto element = base_.evaluate(raw);
     return call_on(keep_, element) ? optional<Result>(call_on(f, element)) : nullopt;
   }
 
@@ -46,18 +47,15 @@ private:
   mutable Keep keep_; // Its call operator need not be const.
 };
 
-struct filter_fn : view_definition {
-  static constexpr const char* name = "filter";
-  static constexpr bool element_wise = true;
+struct filter_fn {
+  static constexpr step_traits traits{.name = "filter", .kind = step_kind::lazy, .lifts = lifting::element_wise};
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <device_range R, function_of<R> Keep> static auto view(R&& range, Keep keep) {
     return filter_view(as_view(std::forward<R>(range)), std::move(keep));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::filter(keep), with a keep that takes x's elements");
-  }
+  SLUICE_USAGE("x | sl::views::filter(keep), with a keep that takes x's elements")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

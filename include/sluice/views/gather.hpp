@@ -1,7 +1,7 @@
 // The elements at given indices.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -15,7 +15,8 @@ public:
   using reference = typename Base::reference;
   static constexpr view_traits traits{.pack_size = std::min(Base::traits.pack_size, Indices::traits.pack_size),
                                       .writable = Base::traits.writable,
-                                      .blocked = first_of(Base::traits.blocked, Indices::traits.blocked)};
+                                      .takes_any = Base::traits.takes_any,
+                                      .blocked = Base::traits.blocked || Indices::traits.blocked};
 
   gather_view(Base base, Indices indices)
       : gather_view::view_base(indices.extent()), base_(std::move(base)), indices_(std::move(indices)) {}
@@ -55,41 +56,15 @@ private:
   Indices indices_;
 };
 
-/// What Thrust's forms index, of which they are given only the start. It may reach as far as its allocation does.
-struct whole_allocation : order_keeping_map {
-  SLUICE_DEVICE index_t operator()(index_t i) const { return i; }
-
-  template <class Base, class Visit> void touches(const Base& base, Visit&& visit) const {
-    base.touches([&](region touched) {
-      if (touched.row_bytes == 0 && touched.start != nullptr) {
-        const auto [start, bytes] = allocation_around(touched.start);
-        touched = region(start, 1, bytes, 0);
-        touched.is_guessed = true;
-      }
-      touched.in_order = false;
-      visit(touched);
-    });
-  }
-};
-
-template <iterator_like It> auto table_from(It first) {
-  return remap_view(as_view(unbounded_from(first)), whole_allocation{}, index_t{0});
-}
-
-template <iterator_like It, index_range Indices> auto gather_from(It first, const Indices& indices) {
-  return gather_view<decltype(table_from(first)), view_t<const Indices&>, false>(table_from(first), as_view(indices));
-}
-
-struct gather_fn : indexing_definition {
-  static constexpr const char* name = "gather";
+struct gather_fn {
+  static constexpr step_traits traits{.name = "gather", .kind = step_kind::lazy, .binds_a_range = true};
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (index_range<Args> && ...);
 
   template <device_range R, index_range Indices> static auto view(R&& range, Indices&& indices) {
     return gather_view(as_flat_view(std::forward<R>(range)), as_sized_view(std::forward<Indices>(indices)));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::gather(indices), with a device range of integers");
-  }
+  SLUICE_USAGE("x | sl::views::gather(indices), with a device range of integers")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,7 +1,7 @@
 // The rows at given indices.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -24,19 +24,18 @@ template <class Indices> struct gather_rows_map : position_map {
   }
 };
 
-struct gather_rows_fn : indexing_definition {
-  static constexpr const char* name = "gather_rows";
+struct gather_rows_fn {
+  static constexpr step_traits traits{.name = "gather_rows", .kind = step_kind::lazy, .binds_a_range = true};
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (index_range<Args> && ...);
 
   template <device_range R, index_range Indices> static auto view(R&& range, Indices&& indices) {
     auto rows = as_grid_view(as_sized_view(std::forward<R>(range)));
     auto picked = as_flat_view(std::forward<Indices>(indices));
-    const shape extent = checked_shape(name, picked.extent(), rows.extent().cols);
+    const shape extent = checked_shape(traits.name, picked.extent(), rows.extent().cols);
     return remap_view(std::move(rows), gather_rows_map<decltype(picked)>{{}, std::move(picked)}, extent);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write m | sl::views::gather_rows(indices), with a device range of integers");
-  }
+  SLUICE_USAGE("m | sl::views::gather_rows(indices), with a device range of integers")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,8 +1,8 @@
 // Every index of a box of any rank.
 #pragma once
 
+#include <sluice/detail/dispatch.hpp>
 #include <sluice/detail/divider.hpp>
-#include <sluice/detail/views/all.hpp>
 #include <sluice/detail/views/generate.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

@@ -1,7 +1,7 @@
 // Consecutive integers.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
 #include <sluice/detail/views/generate.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

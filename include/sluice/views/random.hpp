@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/detail/accumulator.hpp>
+#include <sluice/detail/dispatch.hpp>
 #include <sluice/detail/philox.hpp>
-#include <sluice/detail/views/all.hpp>
 
 #include <cmath>
 #include <limits>

@@ -1,7 +1,7 @@
 // The elements from last to first.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -14,8 +14,8 @@ struct reverse_map : position_map {
   SLUICE_DEVICE cell operator()(cell at) const { return {at.row, last - at.col}; }
 };
 
-struct reverse_fn : view_definition {
-  static constexpr const char* name = "reverse";
+struct reverse_fn {
+  static constexpr step_traits traits{.name = "reverse", .kind = step_kind::lazy, .lifts = lifting::own};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <device_range R> static auto view(R&& range) {
@@ -29,9 +29,7 @@ struct reverse_fn : view_definition {
     return remap_view(as_sized_view(std::move(rows)), reverse_map{{}, extent.cols - 1}, extent);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::reverse");
-  }
+  SLUICE_USAGE("x | sl::views::reverse")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -6,17 +6,15 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-struct select_fn : indexing_definition {
-  static constexpr const char* name = "select";
+struct select_fn {
+  static constexpr step_traits traits{.name = "select", .kind = step_kind::lazy, .binds_a_range = true};
+  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (index_range<Args> && ...);
 
   template <device_range R, index_range Flags> static auto view(R&& range, Flags&& flags) {
-    return stencilled(name, std::forward<R>(range), std::forward<Flags>(flags), as_is{});
+    return stencilled(traits.name, std::forward<R>(range), std::forward<Flags>(flags), as_is{});
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>,
-                  "sluice: write x | sl::views::select(flags), with a bit mask or a device range of bools or integers");
-  }
+  SLUICE_USAGE("x | sl::views::select(flags), with a bit mask or a device range of bools or integers")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,7 +1,7 @@
 // Every n-th element.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -12,8 +12,8 @@ struct stride_map : position_map {
   SLUICE_DEVICE cell operator()(cell at) const { return {at.row, at.col * step}; }
 };
 
-struct stride_fn : view_definition {
-  static constexpr const char* name = "stride";
+struct stride_fn {
+  static constexpr step_traits traits{.name = "stride", .kind = step_kind::lazy, .lifts = lifting::own};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && counts<Args...>;
 
   template <device_range R> static auto view(R&& range, std::integral auto step) {
@@ -27,14 +27,12 @@ struct stride_fn : view_definition {
     return remap_view(as_sized_view(std::move(rows)), stride_map{{}, static_cast<index_t>(step)}, extent);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::stride(step)");
-  }
+  SLUICE_USAGE("x | sl::views::stride(step)")
 
 private:
   static index_t kept(index_t length, std::integral auto step) {
-    if (checked_length(name, step) == 0) {
-      bad_shape(name, "the step is 0, but must be at least 1");
+    if (checked_length(traits.name, step) == 0) {
+      bad_shape(traits.name, "the step is 0, but must be at least 1");
     }
     return length == 0 ? 0 : ((length - 1) / static_cast<index_t>(step)) + 1;
   }

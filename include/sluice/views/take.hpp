@@ -1,8 +1,8 @@
 // The first elements of a range.
 #pragma once
 
-#include <sluice/memory/device_value.hpp>
 #include <sluice/detail/views/counted.hpp>
+#include <sluice/memory/device_value.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -19,9 +19,9 @@ template <class Value> auto as_count_view(Value&& count) {
   }
 }
 
-struct take_fn : view_definition {
-  static constexpr const char* name = "take";
-  static constexpr bool binds_a_range = true;
+struct take_fn {
+  static constexpr step_traits traits{
+      .name = "take", .kind = step_kind::lazy, .lifts = lifting::own, .binds_a_range = true, .holds = true};
   template <class... Args>
   static constexpr bool binds =
       sizeof...(Args) == 1 &&
@@ -42,7 +42,7 @@ struct take_fn : view_definition {
   static auto view(R&& range, Count&& count) {
     auto one = hold(std::forward<Count>(count));
     if (one.extent() != 1) {
-      bad_shape(name, "a count on the device is one element, but this is ", one.extent());
+      bad_shape(traits.name, "a count on the device is one element, but this is ", one.extent());
     }
     return counted_view(as_flat_view(std::forward<R>(range)), std::move(one));
   }
@@ -50,18 +50,16 @@ struct take_fn : view_definition {
   template <device_range R> static auto view(R&& range, std::integral auto n) {
     auto elements = as_flat_view(std::forward<R>(range));
     const index_t length = elements.extent();
-    const index_t taken = at_most(name, n, length);
+    const index_t taken = at_most(traits.name, n, length);
     return slice(std::move(elements), 0, taken);
   }
 
   template <grid_view V> static auto view_rows(V rows, std::integral auto n) {
-    const index_t taken = at_most(name, n, rows.extent().cols);
+    const index_t taken = at_most(traits.name, n, rows.extent().cols);
     return slice_rows(as_sized_view(rows), 0, taken);
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::take(count)");
-  }
+  SLUICE_USAGE("x | sl::views::take(count)")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -23,7 +23,7 @@ public:
   using reference = value_type;
   static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
                                       .column_major = Base::traits.column_major,
-                                      .blocked = first_of(Base::traits.blocked, Out::traits.blocked)};
+                                      .blocked = Base::traits.blocked || Out::traits.blocked};
 
   tee_view(Base base, Out out) : tee_view::view_base(base.extent()), base_(std::move(base)), out_(std::move(out)) {}
 
@@ -72,11 +72,13 @@ template <class Earlier, class Out> struct last_tee {
   [[nodiscard]] index_t room() const { return std::min(earlier.room(), out.extent()); }
 };
 
-struct tee_fn : view_definition {
-  static constexpr const char* name = "tee";
-  static constexpr bool binds_a_range = true;
-  static constexpr bool keeps_positions = true;
-  static constexpr bool acts_on_one_value = true;
+struct tee_fn {
+  static constexpr step_traits traits{.name = "tee",
+                                      .kind = step_kind::lazy,
+                                      .lifts = lifting::same_positions,
+                                      .binds_a_range = true,
+                                      .follows_reduction = true,
+                                      .holds = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (device_range<Args> && ...);
 
   template <class Out> static auto hold(Out&& out) { return as_destination(std::forward<Out>(out)); }
@@ -84,22 +86,20 @@ struct tee_fn : view_definition {
   template <device_range R, device_range Out> static auto view(R&& range, Out&& destination) {
     auto base = as_sized_view(std::forward<R>(range));
     auto out = as_destination(std::forward<Out>(destination));
-    check_fits(name, base.extent(), out.extent());
+    check_fits(traits.name, base.extent(), out.extent());
     if (overlap_of(base, slice(flat(out), 0, count_of(base.extent()))) !=
         overlap::none) { // Some algorithms evaluate an element twice.
-      bad_shape(name, "the destination overlaps the input");
+      bad_shape(traits.name, "the destination overlaps the input");
     }
     auto same_positions = addressed_like(std::move(out), base.extent());
     return tee_view(std::move(base), std::move(same_positions));
   }
 
-  template <class Earlier, class Out> static auto as_last_step(const Earlier& earlier, const Out& out) {
+  template <class Earlier, class Out> static auto last_step(const Earlier& earlier, const Out& out) {
     return last_tee<Earlier, decltype(flat(out))>{earlier, flat(out)};
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::tee(out), with a device range to write to");
-  }
+  SLUICE_USAGE("x | sl::views::tee(out), with a device range to write to")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,7 +1,8 @@
 // Each element through a function.
 #pragma once
 
-#include <sluice/detail/views/all.hpp>
+#include <sluice/detail/dispatch.hpp>
+#include <sluice/detail/views/generate.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -12,13 +13,15 @@ public:
   using reference = value_type;
   static_assert(!std::is_void_v<value_type>, "sluice: a transform's function must return a value; use sl::for_each");
 
-  // What a function of an index loads lies near what the next lane's does only if packs are short.
-  static constexpr view_traits traits{.pack_size = std::min(Base::traits.pack_size, Base::traits.generated ? 4 : 16),
+  // What a function loads for itself lies near what the next lane's does only if packs are short.
+  static constexpr bool loads_itself = Base::traits.generated || Base::traits.peeks;
+  static constexpr view_traits traits{.pack_size = std::min(Base::traits.pack_size, loads_itself ? 4 : 16),
                                       .filtered = Base::traits.filtered,
                                       .column_major = Base::traits.column_major,
-                                      .generated = Base::traits.generated,
-                                      .hides_loads = Base::traits.generated,
-                                      .blocked = first_of(Base::traits.blocked, obstacle_in<value_type>)};
+                                      .generated = loads_itself,
+                                      .hides_loads = loads_itself,
+                                      .blocked =
+                                          (Base::traits.blocked && !Base::traits.peeks) || blocks_kernels<value_type>};
 
   transform_view(Base base, F f) : transform_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}
 
@@ -27,18 +30,24 @@ public:
   [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin(); }
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }
 
-  template <int N, class At> [[nodiscard]] SLUICE_DEVICE auto fetch(At at, int count) const {
-    return base_.template fetch<N>(at, count);
+  template <int N, class At> [[nodiscard]] SLUICE_DEVICE auto fetch(At at, [[maybe_unused]] int count) const {
+    if constexpr (Base::traits.peeks) {
+      return positions_from<N>(at);
+    } else {
+      return base_.template fetch<N>(at, count);
+    }
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE auto evaluate(const Raw& raw) const {
-    if constexpr (evaluates_through<Base>) {
+    if constexpr (Base::traits.peeks) {
+      return value_type(call_at(f_, base_, raw));
+    } else if constexpr (Base::traits.evaluates_through) {
       return base_.template evaluate_through<value_type>(raw, f_);
     } else if constexpr (traits.filtered) {
       const auto element = base_.evaluate(raw);
       return element ? optional<value_type>(call_on(f_, *element)) : nullopt;
     } else {
-      const auto element = argument_for<F>(base_, raw);
+      const auto element = base_.evaluate(raw);
       return value_type(call_on(f_, element));
     }
   }
@@ -67,23 +76,20 @@ template <class Earlier, class F> struct last_transform {
 template <class F, class R>
 concept function_of = function_object<F> && takes_element<F, const element_t<R>&>;
 
-struct transform_view_fn : view_definition {
-  static constexpr const char* name = "transform";
-  static constexpr bool element_wise = true;
-  static constexpr bool acts_on_one_value = true;
+struct transform_view_fn {
+  static constexpr step_traits traits{
+      .name = "transform", .kind = step_kind::lazy, .lifts = lifting::element_wise, .follows_reduction = true};
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <device_range R, function_of<R> F> static auto view(R&& range, F f) {
     return transform_view(as_view(std::forward<R>(range)), std::move(f));
   }
 
-  template <class Earlier, class F> static last_transform<Earlier, F> as_last_step(const Earlier& earlier, const F& f) {
+  template <class Earlier, class F> static last_transform<Earlier, F> last_step(const Earlier& earlier, const F& f) {
     return {earlier, f};
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write x | sl::views::transform(f), with an f that takes x's elements");
-  }
+  SLUICE_USAGE("x | sl::views::transform(f), with an f that takes x's elements")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -7,22 +7,20 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-struct transform_indexed_fn : view_definition {
-  static constexpr const char* name = "transform_indexed";
+struct transform_indexed_fn {
+  static constexpr step_traits traits{.name = "transform_indexed", .kind = step_kind::lazy};
   template <class... Args> static constexpr bool binds = one_function<Args...>;
 
   template <device_range R, std::invocable<const index_t&, const index_t&, const element_t<R>&> F>
   static auto view(R&& range, F f) {
     auto cells = as_grid_view(as_sized_view(std::forward<R>(range)));
     const shape extent = cells.extent();
-    auto indexed =
-        zip_views(name, generate_view(row_number{}, extent), generate_view(col_number{}, extent), std::move(cells));
+    auto indexed = zip_views(traits.name, generate_view(row_number{}, extent), generate_view(col_number{}, extent),
+                             std::move(cells));
     return transform_view(std::move(indexed), std::move(f));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write m | sl::views::transform_indexed(f), with f(row, col, value)");
-  }
+  SLUICE_USAGE("m | sl::views::transform_indexed(f), with f(row, col, value)")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,8 +1,8 @@
 // Rows as columns.
 #pragma once
 
-#include <sluice/views/filter.hpp>
 #include <sluice/detail/views/gaps.hpp>
+#include <sluice/views/filter.hpp>
 #include <sluice/views/zip.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -39,17 +39,15 @@ auto transposed(zip_view<shape, Each, Bases...> view) {
 template <class V>
 concept is_better_transposed = holds_transposed<V> && !holds_transposed<decltype(transposed(std::declval<V>()))>;
 
-struct transpose_fn : view_definition {
-  static constexpr const char* name = "transpose";
+struct transpose_fn {
+  static constexpr step_traits traits{.name = "transpose", .kind = step_kind::lazy};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <device_range R> static auto view(R&& range) {
     return transposed(as_grid_view(as_sized_view(std::forward<R>(range))));
   }
 
-  template <class... Args> static void misuse() {
-    static_assert(never<Args...>, "sluice: write sl::views::transpose(matrix)");
-  }
+  SLUICE_USAGE("sl::views::transpose(matrix)")
 };
 
 } // namespace SLUICE_NAMESPACE::detail

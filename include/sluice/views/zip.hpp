@@ -31,7 +31,10 @@ template <class... Bases> constexpr view_traits zipped_traits() {
           .column_major = (Bases::traits.column_major || ...),
           .generated = (Bases::traits.generated && ...),
           .hides_loads = (Bases::traits.generated && ...) && (Bases::traits.hides_loads || ...),
-          .blocked = first_of(Bases::traits.blocked..., obstacle_in<cuda::std::tuple<typename Bases::value_type...>>)};
+          .takes_any = (Bases::traits.takes_any || ...),
+          .blocked = (Bases::traits.blocked || ...) || blocks_kernels<cuda::std::tuple<typename Bases::value_type...>>,
+          .stores_by_warp = (warp_destination<Bases> || ...),
+          .peeks = (Bases::traits.peeks || ...)};
 }
 
 /// One base of a zip. They are base classes, not a tuple's members, so that their layout is the same on
@@ -52,8 +55,6 @@ public:
   using reference = cuda::std::tuple<typename Bases::reference...>;
   using peeked = cuda::std::tuple<typename peeked_from<Bases>::type...>;
   static constexpr view_traits traits = zipped_traits<Bases...>();
-
-  static constexpr bool stores_by_warp = (warp_destination<Bases> || ...);
 
   explicit zip_view(Extent extent, Bases... bases)
       : zip_view::view_base(extent), zip_part<Part, Bases>{std::move(bases)}... {}
@@ -79,8 +80,8 @@ public:
     return value_type{zip_part<Part, Bases>::view.evaluate(cuda::std::get<Part>(raw))...};
   }
 
-  template <class Raw> [[nodiscard]] SLUICE_DEVICE peeked peek(const Raw& raw) const {
-    return peeked{argument_for<>(zip_part<Part, Bases>::view, cuda::std::get<Part>(raw))...};
+  [[nodiscard]] SLUICE_DEVICE peeked peek(position at) const {
+    return peeked{detail::peek(zip_part<Part, Bases>::view, at)...};
   }
 
   /// References to the members that can be written, and the values of the others.

@@ -10,9 +10,9 @@ template <class Call, class V, class Change, class Out>
 void through_copy(const Call& running, const V& view, Change change, const Out& out) {
   const auto copy = buffer<element_t<V>>::scratch(running, count_of(view.extent()));
   const auto elements = addressed_like(memory_view(copy.view()), view.extent());
-  write_elements(running, view, elements);
+  write(running, view, elements);
   change(copy.view());
-  write_elements(running, elements, out);
+  write(running, elements, out);
 }
 
 /// Calls `change(span)` with the elements of a writable view side by side, copying them out and back if need be.
@@ -34,7 +34,7 @@ template <class Call, device_range R, class Use> auto with_adjacent_input(const 
                 std::same_as<view_t<R&>, memory_view<span<const T>>>) {
     return use(span<const T>(view.memory()));
   } else {
-    const auto stored = evaluate_to_vector(running, view);
+    const auto stored = to_vector(running, view);
     return then_settle(running, [&] { return use(stored.view()); });
   }
 }

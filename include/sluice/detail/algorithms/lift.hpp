@@ -3,38 +3,43 @@
 // `Groups` says what a group is, and provides:
 //   view_each<A>(view, args...)                    a lazy step, applied to each group
 //   run_each<A>(call, view, destination, args...)  a step that runs
-//   go_on<A>(view, results, rest)                  `rest(groups, view)` for the steps after `A` has made `results` of
-//   `view` store(call, view, destination)                 the result of a pipeline that ends in a lazy step
-//
-// For `run_each`, a reduction needs nothing more than its plan. Any other algorithm provides `each_row`, and
-// `each_segment`, which also takes the offsets. One that is another with changed arguments provides `in_groups`.
+//   go_on<A>(view, results, rest)                  `rest(groups, view)`, for the steps after `A` has made `results`
+//   store(call, view, destination)                 the result of a pipeline that ends in a lazy step
 #pragma once
 
-#include <sluice/detail/algorithms/output.hpp>
-#include <sluice/detail/functions.hpp>
+#include <sluice/algorithms/to.hpp>
 #include <sluice/detail/views/gaps.hpp>
 #include <sluice/detail/views/stencil.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class A>
-concept reduction_algorithm = A::reduces;
+/// For an algorithm that is no reduction, on rows or segments.
+template <class A, class Call, class Groups, class... Args>
+auto run_own_each(const Call& running, const Groups& groups, const Args&... args) {
+  if constexpr (A::traits.lifts == lifting::own) {
+    return A::each(running, groups, args...);
+  } else {
+    static_assert(never<A>, "sluice: only reductions, scans, reduce_then, sort and top_k can be lifted");
+  }
+}
 
-template <class A>
-concept liftable_algorithm = reduction_algorithm<A> || A::lifts;
+template <class Step> constexpr bool is_users_own() {
+  if constexpr (is_composed<Step>) {
+    return is_users_own<decltype(Step::first)>() || is_users_own<decltype(Step::second)>();
+  } else {
+    return Step::traits.name == nullptr;
+  }
+}
 
-template <class A>
-concept stands_for_another = A::stands_for_another;
-
-/// Groups whose `run_each` is given every algorithm, and itself refuses those that it cannot lift.
-template <class Groups>
-concept chooses_what_lifts = Groups::chooses_what_lifts;
-
-template <class Step> constexpr void check_liftable() {
+/// If not, it has said why.
+template <class Step> constexpr auto is_liftable() {
   static_assert(!Step::has_policy,
                 "sluice: a lifted step takes no policy; put it outside, as in sl::per_row(policy, sl::sum)");
-  static_assert(!Step::lazy, "sluice: a lifted pipeline needs a reduction, a scan, reduce_then, sort or top_k; "
-                             "apply lazy steps to the whole range instead");
+  static_assert(!is_lazy<Step>, "sluice: a lifted pipeline needs a reduction, a scan, reduce_then, sort or top_k; "
+                                "apply lazy steps to the whole range instead");
+  static_assert(!is_users_own<Step>(), "sluice: what make_closure makes takes a whole range, and cannot be lifted; "
+                                       "join sluice's own steps with | instead");
+  return !Step::has_policy && !is_lazy<Step> && !is_users_own<Step>();
 }
 
 struct is_present {
@@ -48,7 +53,7 @@ template <class Groups> struct groups_in_place {
   auto go_on(const V& view, const Results& results, Rest rest) const {
     const auto& same = static_cast<const Groups&>(*this);
     if constexpr (V::traits.filtered) {
-      return rest(same, stencilled(A::name, results, transform_view(gaps_view<V>(view), is_present{}), as_is{}));
+      return rest(same, stencilled(A::traits.name, results, transform_view(gaps_view<V>(view), is_present{}), as_is{}));
     } else {
       return rest(same, results);
     }
@@ -70,14 +75,12 @@ auto run_step(const Call& running, const Groups& groups, const V& view, const St
   using A = typename Step::definition_type;
   return std::apply(
       [&](const auto&... args) {
-        if constexpr (Step::lazy) {
+        if constexpr (is_lazy<Step>) {
           return groups.template view_each<A>(view, args...);
-        } else if constexpr (stands_for_another<A>) {
-          return A::in_groups(running, groups, view, to, args...);
-        } else if constexpr (liftable_algorithm<A> || chooses_what_lifts<Groups>) {
-          return groups.template run_each<A>(running, view, to, args...);
+        } else if constexpr (A::traits.lifts == lifting::as_another) {
+          return A::each(running, groups, view, to, args...);
         } else {
-          static_assert(never<A>, "sluice: only reductions, scans, reduce_then, sort and top_k can be lifted");
+          return groups.template run_each<A>(running, view, to, args...);
         }
       },
       step.arguments);
@@ -89,13 +92,13 @@ auto run_steps(const Call& running, const Groups& groups, const V& view, const D
                const Later&... later) {
   if constexpr (is_composed<Step>) {
     return run_steps(running, groups, view, to, step.first, step.second, later...);
-  } else if constexpr (sizeof...(Later) == 0 && Step::lazy) {
+  } else if constexpr (sizeof...(Later) == 0 && is_lazy<Step>) {
     return groups.store(running, run_step(running, groups, view, step, to), to);
   } else if constexpr (sizeof...(Later) == 0) {
     return run_step(running, groups, view, step, to);
-  } else if constexpr (Step::lazy) {
+  } else if constexpr (is_lazy<Step>) {
     return run_steps(running, groups, run_step(running, groups, view, step, to), to, later...);
-  } else if constexpr (gives_one_value<Step>) {
+  } else if constexpr (is_reduction<Step>) {
     static_assert(never<Step>, "sluice: a reduction leaves one value for each group, on which only transform, elements "
                                "and tee can act; put other steps after the lifted pipeline");
   } else {
@@ -110,7 +113,9 @@ auto run_steps(const Call& running, const Groups& groups, const V& view, const D
 
 template <class Call, class Groups, class V, class Step, class Destination>
 auto run_lifted(const Call& running, const Groups& groups, const V& view, const Step& step, const Destination& to) {
-  return run_steps(running, groups, view, to, step);
+  if constexpr (is_liftable<Step>()) {
+    return run_steps(running, groups, view, to, step);
+  }
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

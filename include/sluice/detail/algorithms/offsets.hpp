@@ -51,12 +51,12 @@ auto with_checked_offsets(const Call& running, const View& offsets, index_t elem
     const auto safe = buffer<index_t>::scratch(running, offsets.extent() + 1);
     const memory_view first_bad(safe.view().subspan(offsets.size()));
     const memory_view copy(safe.view().subspan(0, offsets.size()));
-    reduce_into(running, find_bad, first_bad);
+    reduce_to(running, find_bad, first_bad);
     const offsets_unless_bad<View> checked{offsets, first_bad.memory().data(), running.reporter(rule, elements)};
-    write_elements(running, generate_view(checked, offsets.extent()), copy);
+    write(running, generate_view(checked, offsets.extent()), copy);
     return use(segment_offsets<memory_view<span<index_t>>>{copy, offsets.extent() - 1});
   } else {
-    if (const index_t bad = reduce_to_value(running, find_bad); bad >= 0) {
+    if (const index_t bad = reduce_to(running, find_bad); bad >= 0) {
       fault{running.name(), rule, bad, elements}.throw_if_any();
     }
     return use(segment_offsets<View>{offsets, offsets.extent() - 1});
@@ -65,7 +65,7 @@ auto with_checked_offsets(const Call& running, const View& offsets, index_t elem
 
 template <class Call, class Offsets>
 void find_landmarks(const Call& running, const Offsets& offsets, span<index_t> to) {
-  write_elements(running, generate_view(segment_landmarks<Offsets>{offsets}, extent_of(to)), memory_view(to));
+  write(running, search_each(segment_landmarks<Offsets>{offsets}, extent_of(to)), memory_view(to));
 }
 
 /// Returns `use(view)`, with a view of `describe(segment_place)` for each of `elements` elements.

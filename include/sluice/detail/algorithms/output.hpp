@@ -1,17 +1,19 @@
 // Gives an algorithm somewhere to write its results: the caller's destination, or a new container.
 #pragma once
 
-#include <sluice/algorithms/to.hpp>
+#include <sluice/detail/algorithms/returned.hpp>
 #include <sluice/detail/last_steps.hpp>
-#include <sluice/detail/views/sink.hpp>
+#include <sluice/detail/views/counted.hpp>
+#include <sluice/memory/device_matrix.hpp>
+#include <sluice/memory/device_vector.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
+/// The groups that an algorithm's `each` is given for rows. For segments it gets their offsets.
+struct each_row {};
+
 /// In place of a destination, asks for a new container.
 struct new_container {};
-
-/// Asks for one value, in the form that the call's policy gives values.
-struct one_value {};
 
 /// The destination of a reduction whose results go through some last steps.
 template <class Steps, class Destination> struct finishing {
@@ -27,6 +29,11 @@ template <class Steps, class Out> struct finish_into {
     assign(out.element(group), steps(group, value, true));
   }
 };
+
+/// A destination for `count` `T`s, which go through the steps to `out`.
+template <class T, class Steps, class Out> auto through_steps(const Steps& steps, const Out& out, index_t count) {
+  return sink_view<T, finish_into<Steps, Out>, 1>({steps, out}, count);
+}
 
 /// Refuses last steps whose `tee`s cannot take `count` results, or would write over other memory that is in use.
 template <class Steps, class... Others>
@@ -64,10 +71,14 @@ template <class Values, class Table> struct values_and_table {
   }
 };
 
+/// The element type behind a destination that `takes_any`. Results may be as wide, but are never cut down to it.
+template <class T> struct behind_proxy {};
+
 /// The element type of a destination, or `void` where the results choose their own.
 template <class Destination> struct stored_in : std::type_identity<void> {};
 template <lazy_view Destination>
-struct stored_in<Destination> : std::type_identity<typename Destination::value_type> {};
+struct stored_in<Destination>
+    : std::conditional<Destination::traits.takes_any, behind_proxy<element_t<Destination>>, element_t<Destination>> {};
 template <class Destination> struct stored_in<turned_over<Destination>> : stored_in<Destination> {};
 
 /// For an algorithm that takes a matrix row by row: a destination that is a matrix too must have its shape.
@@ -77,6 +88,11 @@ template <device_range In, device_range Out> void check_shapes(const char* who, 
   }
 }
 
+/// Whether the first `room` elements of `out` lie over what `in` reads, and not exactly on it.
+template <class In, class Out> bool needs_temporary(const In& in, const Out& out, index_t room) {
+  return overlap_of(in, slice(flat(out), 0, room)) == overlap::other;
+}
+
 inline new_container destination_of() { return {}; }
 template <device_range Out> auto destination_of(Out& out) { return as_destination(out); }
 
@@ -84,11 +100,33 @@ template <device_range Out> auto destination_of(Out& out) { return as_destinatio
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-// Each overload calls `write(view)` with a view of extent `extent`, which shares no memory with `in` unless it
+/// Calls `fill(temporary)`, which writes `T`s to all of its `room`, or as many as it leaves in `*count`. Then copies
+/// them to `out`.
+template <class T, class Call, class Out, class Extent, class Fill, class... Count>
+void through_temporary(const Call& running, const Out& out, Extent room, Fill fill, const Count*... count) {
+  const auto between = buffer<written_as<Out, T>>::scratch(running, count_of(room));
+  auto written = between.view();
+  fill(addressed_like(memory_view(written), room));
+  if constexpr (sizeof...(count) == 1 && Call::is_async) {
+    write(running, counted_by(memory_view(written), count...), flat(out));
+  } else {
+    if constexpr (sizeof...(count) == 1) {
+      running.wait();
+      written = written.subspan(0, static_cast<std::size_t>(std::min(count_of(room), *count...)));
+    }
+    if constexpr (is_memory_view<Out> && std::same_as<typename Out::extent_type, Extent>) {
+      copy_rows<element_t<Out>>(running, as_rows(written), as_rows(out.memory()));
+    } else {
+      write(running, memory_view(written), flat(out));
+    }
+  }
+}
+
+// Each overload calls `fill(view)` with a view of extent `extent`, which shares no memory with `in` unless it
 // lies exactly on it. It returns the new container of `T`s, or the count written to the caller's.
 
-template <class T, class Call, class In, class Extent, class Write>
-auto deliver(const Call& running, const In& /*in*/, new_container /*to*/, Extent extent, Write write) {
+template <class T, class Call, class In, class Extent, class Fill>
+auto with_output(const Call& running, const In& /*in*/, new_container /*to*/, Extent extent, Fill fill) {
   auto results = [&] {
     if constexpr (std::same_as<Extent, shape>) {
       return device_matrix<T>(running, static_cast<std::size_t>(extent.rows), static_cast<std::size_t>(extent.cols));
@@ -97,45 +135,42 @@ auto deliver(const Call& running, const In& /*in*/, new_container /*to*/, Extent
     }
   }();
   if (count_of(extent) > 0) {
-    write(as_view(results));
+    fill(as_view(results));
   }
   return results;
 }
 
-template <class T, class Call, class In, lazy_view Out, class Extent, class Write>
-std::size_t deliver(const Call& running, const In& in, const Out& out, Extent extent, Write write) {
+template <class T, class Call, class In, lazy_view Out, class Extent, class Fill>
+std::size_t with_output(const Call& running, const In& in, const Out& out, Extent extent, Fill fill) {
   check_fits(running.name(), extent, out.extent());
-  if (count_of(extent) > 0) {
-    write_guarding_input(running, in, out, extent, write);
+  if (count_of(extent) > 0 && needs_temporary(in, out, count_of(extent))) {
+    through_temporary<T>(running, out, extent, fill);
+  } else if (count_of(extent) > 0) {
+    fill(addressed_like(out, extent));
   }
   return static_cast<std::size_t>(count_of(extent));
 }
 
-template <class T, class Call, class In, class Destination, class Extent, class Write>
-auto deliver(const Call& running, const In& in, const turned_over<Destination>& to, Extent extent, Write write) {
+template <class T, class Call, class In, class Destination, class Extent, class Fill>
+auto with_output(const Call& running, const In& in, const turned_over<Destination>& to, Extent extent, Fill fill) {
   if constexpr (std::same_as<Extent, index_t>) {
-    return deliver<T>(running, in, to.destination, extent, write);
+    return with_output<T>(running, in, to.destination, extent, fill);
   } else {
-    const auto write_turned = [&](const auto& out) { write(transposed(out)); };
+    const auto fill_turned = [&](const auto& out) { fill(transposed(out)); };
     if constexpr (grid_view<In>) {
-      return deliver<T>(running, transposed(in), to.destination, turned(extent), write_turned);
+      return with_output<T>(running, transposed(in), to.destination, turned(extent), fill_turned);
     } else {
-      return deliver<T>(running, in, to.destination, turned(extent), write_turned);
+      return with_output<T>(running, in, to.destination, turned(extent), fill_turned);
     }
   }
 }
 
-template <class T, class Call, class In, class Write>
-auto deliver(const Call& running, const In& /*in*/, one_value /*to*/, index_t /*extent*/, Write write) {
-  return produce<T>(running, [&](T* place) { write(memory_view(span(place, 1))); });
-}
-
-template <class T, class Call, class In, class Steps, class Destination, class Write>
-auto deliver(const Call& running, const In& in, const finishing<Steps, Destination>& to, index_t extent, Write write) {
+template <class T, class Call, class In, class Steps, class Destination, class Fill>
+auto with_output(const Call& running, const In& in, const finishing<Steps, Destination>& to, index_t extent,
+                 Fill fill) {
   check_last_steps(running.name(), to.steps, extent, in, to.destination);
-  return deliver<typename Steps::template result<T>>(
-      running, in, to.destination, extent,
-      [&]<class Out>(const Out& out) { write(sink_view<T, finish_into<Steps, Out>, 1>({to.steps, out}, extent)); });
+  return with_output<typename Steps::template result<T>>(
+      running, in, to.destination, extent, [&](const auto& out) { fill(through_steps<T>(to.steps, out, extent)); });
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

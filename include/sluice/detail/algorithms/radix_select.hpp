@@ -5,10 +5,10 @@
 #include <sluice/algorithms/scan.hpp>
 #include <sluice/core/indexed.hpp>
 #include <sluice/detail/radix.hpp>
-#include <sluice/views/reverse.hpp>
 #include <sluice/detail/views/sink.hpp>
+#include <sluice/views/reverse.hpp>
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 inline constexpr int radix_bits = 11;
 inline constexpr index_t radix_digits = 1 << radix_bits;
@@ -61,10 +61,6 @@ template <class T> struct greater_then_equal {
   SLUICE_DEVICE indexed<T> operator()(index_t i) const { return found[i < k - cut->wanted ? i : i + cut->wanted]; }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
 /// Writes the `out.size()` greatest of some `indexed` elements to `out`. Equal ones keep their order.
 /// It reads the input once for each digit and twice more, and never waits for the device.
 template <class Call, class In, class T> void radix_select(const Call& running, const In& in, span<indexed<T>> out) {
@@ -72,11 +68,11 @@ template <class Call, class In, class T> void radix_select(const Call& running, 
   constexpr int key_bits = 8 * sizeof(T);
   constexpr int passes = ceil_div(key_bits, radix_bits);
   const index_t k = extent_of(out);
-  const auto by = choose_back_end<In::traits.blocked>(running);
+  const auto by = back_end<In::traits.blocked>(running);
   const auto all_counts = buffer<index_t>::scratch(running, (passes * radix_digits) + 1);
   const auto cuts = buffer<radix_cut<Key>>::scratch(running, passes + 1);
   running.set_bytes(all_counts.data(), 0, all_counts.size() * sizeof(index_t));
-  write_elements(running, everywhere(radix_cut<Key>{0, k}, index_t{1}), memory_view(cuts.view()));
+  write(running, everywhere(radix_cut<Key>{0, k}, index_t{1}), memory_view(cuts.view()));
 
   for (int pass = 0; pass < passes; ++pass) {
     const int bits = std::min(radix_bits, key_bits - (pass * radix_bits));
@@ -96,7 +92,7 @@ template <class Call, class In, class T> void radix_select(const Call& running, 
     run_compact(by, filter_view(in, compare_with_cut<Key>{cut, equal}), room, false,
                 all_counts.data() + (passes * radix_digits));
   }
-  write_elements(running, generate_view(greater_then_equal<T>{cut, found.data(), k}, k), memory_view(out));
+  write(running, generate_view(greater_then_equal<T>{cut, found.data(), k}, k), memory_view(out));
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

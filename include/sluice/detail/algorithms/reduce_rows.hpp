@@ -12,9 +12,9 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 /// Writes the result of row i to `out[i]`. `out` has room, and shares no memory with the plan's view.
 template <class Call, class Plan, class Out> void reduce_rows(const Call& running, const Plan& plan, const Out& out) {
   if (count_of(plan.view.extent()) == 0) {
-    write_elements(running, everywhere(plan.reducer.empty(), plan.view.extent().rows), out);
+    write(running, everywhere(plan.reducer.empty(), plan.view.extent().rows), out);
   } else {
-    run_reduce_rows(choose_back_end<Plan::blocked, Out::traits.blocked>(running), plan.view, plan.reducer, out);
+    run_reduce_rows(back_end<Plan::blocked, Out::traits.blocked>(running), plan.view, plan.reducer, out);
   }
 }
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <sluice/detail/algorithms/offsets.hpp>
-#include <sluice/fallback/reduce_segments.hpp>
-#include <sluice/fallback/scan.hpp>
 #include <sluice/detail/views/sink.hpp>
 
 #if SLUICE_HAS_KERNELS
@@ -11,7 +9,7 @@
 #include <sluice/kernels/scan.hpp>
 #endif
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// An exclusive scan with this gives each tile the fold of what its first segment holds in earlier tiles.
 template <class Reducer> struct carry_reducer {
@@ -41,18 +39,15 @@ template <class Reducer, class Tiles, class Out> struct finish_first_segment {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
 /// Writes the result of segment s to `out[s]`. There is at least one, and `out` shares no memory with the inputs.
 template <class Call, class View, class Reducer, class Offsets, class Out>
 void reduce_segments(const Call& running, const reduction_plan<View, Reducer>& plan, const Offsets& offsets,
                      const Out& out) {
   using tiles_type = segment_tiles<typename Reducer::state, Offsets>;
   using part = typename tiles_type::part;
-  const auto by = choose_back_end<reduction_plan<View, Reducer>::blocked, decltype(offsets.view)::traits.blocked,
-                                  Out::traits.blocked>(running);
+  const auto by =
+      back_end<reduction_plan<View, Reducer>::blocked, decltype(offsets.view)::traits.blocked, Out::traits.blocked>(
+          running);
   const index_t tile_size = segment_tile_size<View, Reducer, Offsets, Out>(by);
   const index_t count = ceil_div(plan.view.extent() + offsets.count, tile_size);
   const auto starts = buffer<merge_point>::scratch(running, count + 1);
@@ -60,8 +55,7 @@ void reduce_segments(const Call& running, const reduction_plan<View, Reducer>& p
   const auto last_parts = buffer<since_restart<part>>::scratch(running, count);
   const tiles_type tiles{offsets, count, starts.data(), first_parts.data(), last_parts.data()};
 
-  write_elements(running, generate_view(tile_start<Offsets>{offsets, tile_size}, count + 1),
-                 memory_view(starts.view()));
+  write(running, search_each(tile_start<Offsets>{offsets, tile_size}, count + 1), memory_view(starts.view()));
   run_reduce_segments(by, plan.view, plan.reducer, tiles, out);
 
   using finish = finish_first_segment<Reducer, tiles_type, Out>;

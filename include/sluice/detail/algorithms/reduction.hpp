@@ -1,12 +1,9 @@
 // What every reduction shares: its forms, and the way a filter is folded into it.
 #pragma once
 
-#include <sluice/detail/algorithms/output.hpp>
-#include <sluice/algorithms/into.hpp>
+#include <sluice/algorithms/to.hpp>
 #include <sluice/detail/reducer.hpp>
-#include <sluice/fallback/reduce.hpp>
 #include <sluice/detail/views/gaps.hpp>
-#include <sluice/views/repeat.hpp>
 
 #if SLUICE_HAS_KERNELS
 #include <sluice/kernels/reduce.hpp>
@@ -18,8 +15,8 @@ namespace SLUICE_NAMESPACE::detail {
 template <class View, class Reducer> struct reduction_plan {
   using reducer_type = Reducer;
   using result = typename Reducer::result;
-  static constexpr obstacle blocked =
-      first_of(View::traits.blocked, obstacle_in<typename Reducer::state>, obstacle_in<result>);
+  static constexpr bool blocked =
+      View::traits.blocked || blocks_kernels<typename Reducer::state> || blocks_kernels<result>;
 
   View view;
   Reducer reducer;
@@ -74,11 +71,18 @@ template <class A, class Stored, class V, class... Args> auto plan_for(const V& 
   return plan_reduction(plan.view, widened_for(std::type_identity<Stored>{}, plan.reducer));
 }
 
-/// Where the one result of a whole range goes.
-inline one_value first_place(const char* /*who*/, new_container /*to*/) { return {}; }
-template <lazy_view Out> auto first_place(const char* who, const Out& out) {
-  check_fits(who, index_t{1}, count_of(out.extent()));
-  return slice(flat(out), 0, 1);
+/// The first element of a destination, with the members of a `returned`.
+template <class Out> struct first_place {
+  Out out;
+  [[nodiscard]] auto view() const { return slice(flat(out), 0, 1); }
+  static std::size_t get() { return 1; }
+};
+
+template <class Destination> inline constexpr bool is_finishing = false;
+template <class Steps, class Destination> inline constexpr bool is_finishing<finishing<Steps, Destination>> = true;
+
+constexpr step_traits reducing(const char* name) {
+  return {.name = name, .kind = step_kind::reduces, .reads_once = true};
 }
 
 template <class A, class R, class... Args>
@@ -88,61 +92,56 @@ concept has_plan = requires(R& range, const Args&... args) { A::plan(as_view(ran
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Writes the result of a view that is not empty to `out[0]`.
-template <class Call, class Plan, class Out>
-void reduce_elements(const Call& running, const Plan& plan, const Out& out) {
-  run_reduce(choose_back_end<Plan::blocked, Out::traits.blocked>(running), plan.view, plan.reducer, out);
+/// Where the one result of a whole range goes.
+template <class T, class Call> auto place_for(const Call& running, new_container /*to*/) {
+  return returned<T, Call>(running);
+}
+template <class T, lazy_view Out> auto place_for(const call& running, const Out& out) {
+  check_fits(running.name(), index_t{1}, count_of(out.extent()));
+  return first_place<Out>{out};
 }
 
-/// The same for any view.
-template <class Call, class Plan, class Out> void reduce_into(const Call& running, const Plan& plan, const Out& out) {
-  if (count_of(plan.view.extent()) == 0) {
-    write_elements(running, everywhere(plan.reducer.empty(), index_t{1}), out);
-  } else {
-    reduce_elements(running, plan, out);
+/// Gives the result of a flat view as a value, or writes it to the first element of a destination and returns 1.
+template <class Call, class Plan, class Destination = new_container>
+  requires(!is_finishing<Destination>)
+auto reduce_to(const Call& running, const Plan& plan, const Destination& to = {}) {
+  using T = typename Plan::result;
+  constexpr bool goes_to_host = std::same_as<Destination, new_container> && !Call::is_async;
+  const bool is_empty = count_of(plan.view.extent()) == 0;
+  if constexpr (goes_to_host) {
+    if (is_empty) {
+      return T(plan.reducer.empty());
+    }
   }
+  auto result = place_for<T>(running, to);
+  const auto out = result.view();
+  if (!is_empty) {
+    run_reduce(back_end<Plan::blocked, decltype(out)::traits.blocked>(running), plan.view, plan.reducer, out);
+  } else if constexpr (!goes_to_host) {
+    write(running, everywhere(plan.reducer.empty(), index_t{1}), out);
+  }
+  return result.get();
 }
 
-template <class Call, class Plan> auto reduce_to_value(const Call& running, const Plan& plan) {
-  using result = typename Plan::result;
-  if constexpr (Call::is_async) {
-    return produce<result>(running, [&](result* place) { reduce_into(running, plan, memory_view(span(place, 1))); });
-  } else if (count_of(plan.view.extent()) == 0) {
-    return result(plan.reducer.empty());
-  } else {
-    return produce<result>(running,
-                           [&](result* place) { reduce_elements(running, plan, memory_view(span(place, 1))); });
-  }
-}
-
-/// Gives the result of a whole range as a value, or writes it to the first element of a destination and returns 1.
-template <class Call, class Plan, class Destination>
-auto reduce_to(const Call& running, const Plan& plan, const Destination& to) {
-  if constexpr (std::same_as<Destination, new_container>) {
-    return reduce_to_value(running, plan);
-  } else if constexpr (lazy_view<Destination>) {
-    reduce_into(running, plan, first_place(running.name(), to));
-    return std::size_t{1};
-  } else {
-    const auto place = first_place(running.name(), to.destination);
-    return deliver<typename Plan::result>(
-        running, never_in_place(plan.view),
-        finishing<decltype(to.steps), std::remove_const_t<decltype(place)>>{to.steps, place}, index_t{1},
-        [&](const auto& out) { reduce_into(running, plan, out); });
-  }
+template <class Call, class Plan, class Steps, class Destination>
+auto reduce_to(const Call& running, const Plan& plan, const finishing<Steps, Destination>& to) {
+  using T = typename Plan::result;
+  auto result = place_for<typename Steps::template result<T>>(running, to.destination);
+  const auto out = result.view();
+  check_last_steps(running.name(), to.steps, 1, plan.view, out);
+  reduce_to(running, plan, through_steps<T>(to.steps, out, 1));
+  return result.get();
 }
 
 /// The reduction `A`, and the steps of its closure that act on its result. They are its first argument.
-template <class A> struct finished_fn : definition {
-  using reduction = A;
-  static constexpr const char* name = A::name;
-  static constexpr bool stands_for_another = true;
-  static constexpr bool gives_one_value = true;
-  static constexpr bool reads_once = true;
+template <class A> struct finished_fn {
+  using inner = A;
+  static constexpr step_traits traits{
+      .name = A::traits.name, .kind = step_kind::reduces, .lifts = lifting::as_another, .reads_once = true};
 
   template <class Policy, class Step, class Earlier, class... Args>
   static auto then(Policy policy, const Step& step, const Earlier& earlier, const Args&... args) {
-    auto steps = std::apply([&](const auto&... own) { return Step::definition_type::as_last_step(earlier, own...); },
+    auto steps = std::apply([&](const auto&... own) { return Step::definition_type::last_step(earlier, own...); },
                             step.arguments);
     return bound<finished_fn, Policy, decltype(steps), Args...>{{}, policy, {std::move(steps), args...}};
   }
@@ -161,8 +160,8 @@ template <class A> struct finished_fn : definition {
   }
 
   template <class Call, class Groups, class V, class Destination, class Steps, class... Args>
-  static auto in_groups(const Call& running, const Groups& groups, const V& view, const Destination& to,
-                        const Steps& steps, const Args&... args) {
+  static auto each(const Call& running, const Groups& groups, const V& view, const Destination& to, const Steps& steps,
+                   const Args&... args) {
     return groups.template run_each<A>(running, view, finishing<Steps, Destination>{steps, to}, args...);
   }
 
@@ -170,26 +169,17 @@ template <class A> struct finished_fn : definition {
 };
 
 /// The base of a reduction `A`, which provides `plan(view, args...)`.
-template <class A> struct reduction_definition : definition {
-  static constexpr bool reduces = true;
-  static constexpr bool gives_one_value = true;
-  static constexpr bool reads_once = true;
+template <class A> struct reduction {
 
   template <class Policy, class Step, class... Args>
   static auto then(Policy policy, const Step& step, const Args&... args) {
     return finished_fn<A>::then(policy, step, no_last_steps{}, args...);
   }
 
-  template <class Arg> static auto hold(const Arg& arg) { return plain(arg); }
-
-  template <class Call, class Plan> static auto evaluate(const Call& running, const Plan& plan) {
-    return reduce_to_value(running, plan);
-  }
-
   template <class Call, device_range R, class... Args>
     requires(!device_range<Args> && ...) && has_plan<A, R, Args...>
   static auto run(const Call& running, R& range, const Args&... args) {
-    return A::evaluate(running, plan_for<A, typename Call::result_type>(flat(as_view(range)), args...));
+    return reduce_to(running, plan_for<A, typename Call::result_type>(flat(as_view(range)), args...));
   }
 
   /// With a destination, the result goes to its first element.
@@ -197,13 +187,6 @@ template <class A> struct reduction_definition : definition {
     requires has_plan<A, R, Args...>
   static std::size_t run(const Call& running, R& range, Out& destination, const Args&... args) {
     return reduce_to(running, plan_for<A, element_t<Out>>(flat(as_view(range)), args...), as_destination(destination));
-  }
-
-  template <class Call, class It, class... Args>
-    requires has_plan<A, decltype(range_from(std::declval<It>(), 0)), Args...>
-  static auto iterate(const Call& running, It first, It last, const Args&... args) {
-    auto range = range_from(first, last - first);
-    return run(running, range, args...);
   }
 };
 

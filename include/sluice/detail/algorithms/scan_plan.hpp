@@ -4,8 +4,6 @@
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/detail/views/segment_places.hpp>
 
-#include <numeric>
-
 namespace SLUICE_NAMESPACE::detail {
 
 template <class Acc, class Op, class Stored>
@@ -13,7 +11,8 @@ concept scan_widens = !std::same_as<wide_enough_t<Acc, Stored>, Acc> &&
                       (widening_operator<Op> || (widens_to<Acc, Stored> && operator_on<Op, Stored>));
 
 /// The accumulator of a scan of `T`s with `Op`, which would be `Acc` but for a destination of `Stored`.
-template <class Acc, class Op, class T, class Stored> consteval auto scan_accumulator() {
+template <class Acc, class Op, class T, class Stored>
+consteval auto scan_accumulator(std::type_identity<Stored> /*stored*/) {
   if constexpr (std::is_void_v<Stored>) {
     if constexpr (std::same_as<Op, addition>) {
       return std::type_identity<sum_t<Acc>>{};
@@ -29,6 +28,11 @@ template <class Acc, class Op, class T, class Stored> consteval auto scan_accumu
   }
 }
 
+template <class Acc, class Op, class T, class Stored>
+consteval auto scan_accumulator(std::type_identity<behind_proxy<Stored>> /*stored*/) {
+  return std::conditional<scan_widens<Acc, Op, Stored>, wide_enough_t<Acc, Stored>, Acc>{};
+}
+
 /// The operator of an accumulator that was narrowed, or else `op`.
 template <class Acc, class Wide, class Op> auto scan_operator(const Op& op) {
   if constexpr (plain_addition<Op, Wide> && sizeof(Acc) <= sizeof(Wide)) {
@@ -41,7 +45,7 @@ template <class Acc, class Wide, class Op> auto scan_operator(const Op& op) {
 /// The reducer of a scan of `T`s, with an init or without.
 template <class T, class Stored, class Op, class... Init> auto scan_reducer(const Op& op, const Init&... init) {
   using Natural = result_t<Op, std::tuple_element_t<0, std::tuple<Init..., T>>, T>;
-  using Acc = typename decltype(scan_accumulator<Natural, Op, T, Stored>())::type;
+  using Acc = typename decltype(scan_accumulator<Natural, Op, T>(std::type_identity<Stored>{}))::type;
   static_assert(operator_on<Op, Acc> && std::is_constructible_v<Acc, const T&>,
                 "sluice: a scan's operator must combine two accumulators, and elements must convert to one; "
                 "transform them first, as in x | sl::transform(f) | sl::inclusive_scan(op)");
@@ -64,20 +68,6 @@ template <class View, class Reducer> auto plan_scan(const View& view, const Redu
   }
 }
 
-/// The same scan on the host.
-template <scan_kind Kind, class It, class O, class Acc, class Op, bool UsesInit>
-O scan_on_host(It first, It last, O out, const fold_reducer<Acc, Op, UsesInit>& reducer) {
-  const auto op = [&](const Acc& a, const Acc& b) { return static_cast<Acc>(reducer.op(a, b)); };
-  const auto lift = [](const std::iter_value_t<It>& element) { return static_cast<Acc>(element); };
-  if constexpr (Kind == scan_kind::exclusive) {
-    return std::transform_exclusive_scan(first, last, out, reducer.init, op, lift);
-  } else if constexpr (UsesInit) {
-    return std::transform_inclusive_scan(first, last, out, op, lift, reducer.init);
-  } else {
-    return std::transform_inclusive_scan(first, last, out, op, lift);
-  }
-}
-
 /// Outside the segments every element does, so that the operator never joins two of those.
 struct ends_segment {
   using value_type = bool;
@@ -86,32 +76,6 @@ struct ends_segment {
   SLUICE_DEVICE bool operator()(const segment_place& place) const {
     return place.is_last || place.segment < 0 || place.segment == segments;
   }
-};
-
-/// Makes one scan start afresh after each element that is zipped with true. `Marks` wider than a byte count those too.
-template <scan_kind Kind, class Reducer, class Marks = std::uint8_t> struct segmented_scan {
-  struct state {
-    typename Reducer::state value;
-    Marks marks; ///< Twice the segments that end before the run's last element, and one more if that ends one.
-  };
-  using result = typename Reducer::result;
-
-  Reducer inner;
-
-  template <class T>
-  [[nodiscard]] SLUICE_DEVICE state lift(const cuda::std::tuple<T, bool>& marked, index_t position) const {
-    return {inner.lift(cuda::std::get<0>(marked), position), static_cast<Marks>(cuda::std::get<1>(marked))};
-  }
-  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    using Value = typename Reducer::state;
-    const auto marks = sizeof(Marks) > 1 ? a.marks + (a.marks & 1U) + b.marks : b.marks | (a.marks != 0 ? 2U : 0U);
-    return {(a.marks & 1U) != 0 || b.marks > 1 ? Value(b.value) : Value(inner(a.value, b.value)),
-            static_cast<Marks>(marks)};
-  }
-  [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t origin) const {
-    return Kind == scan_kind::exclusive && (total.marks & 1U) != 0 ? inner.empty() : inner.finish(total.value, origin);
-  }
-  [[nodiscard]] SLUICE_FN result empty() const { return inner.empty(); }
 };
 
 } // namespace SLUICE_NAMESPACE::detail

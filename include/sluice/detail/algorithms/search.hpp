@@ -76,7 +76,7 @@ typename Reducer::result search(const Call& running, const reduction_plan<View, 
   index_t passed = 0;
   for (index_t first = 0, length = first_length; first < size; first += length, length *= growth) {
     const auto piece = slice(plan.view, first, std::min(length, size - first));
-    const auto state = reduce_to_value(running, plan_reduction(piece, searching<Reducer>{}));
+    const auto state = reduce_to(running, plan_reduction(piece, searching<Reducer>{}));
     if constexpr (std::same_as<Reducer, first_true_survivor>) {
       if (state.first != nowhere) {
         return passed + state.first;
@@ -93,16 +93,7 @@ typename Reducer::result search(const Call& running, const reduction_plan<View, 
 template <class Call, class Plan>
   requires Call::is_async
 auto search(const Call& running, const Plan& plan) {
-  return reduce_to_value(running, plan);
+  return reduce_to(running, plan);
 }
-
-/// The index of the first true element of a flat view, or -1.
-template <class Call, class View> index_t index_of_first(const Call& running, const View& flags) {
-  must_wait<Call>();
-  return search(running, plan_reduction(flags, first_true<report::index>{}));
-}
-
-/// Where an iterator form's search ended.
-template <class It> It found_at(It first, It last, index_t index) { return index < 0 ? last : after(first, index); }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -4,17 +4,14 @@
 #include <sluice/algorithms/count_if.hpp>
 #include <sluice/detail/algorithms/offsets.hpp>
 #include <sluice/detail/order.hpp>
-#include <sluice/fallback/merge_sort.hpp>
+#include <sluice/detail/radix.hpp>
 #include <sluice/views/zip.hpp>
 
 #if SLUICE_HAS_KERNELS
 #include <sluice/kernels/merge_sort.hpp>
 #endif
-#if SLUICE_COMPILES_FOR_GPU
-#include <sluice/fallback/radix_sort.hpp>
-#endif
 
-namespace SLUICE_NAMESPACE::detail {
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// Rows of one length, or if there are offsets, segments. An element outside every segment is a group of its own.
 struct sorted_groups {
@@ -47,13 +44,9 @@ template <class Less> struct by_key {
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail
-
-namespace SLUICE_LAUNCH_NAMESPACE {
-
 template <class Call, class View, class Less, class Groups>
 void merge_sort(const Call& running, const View& elements, const View& spare, const Less& less, const Groups& groups) {
-  run_merge_sort(choose_back_end<View::traits.blocked>(running), elements, spare, less, groups);
+  run_merge_sort(back_end<View::traits.blocked>(running), elements, spare, less, groups);
 }
 
 /// Sorts each group of the keys.
@@ -71,7 +64,7 @@ void sort_segments(const Call& running, span<Key> keys, const Offsets& given, co
   using offsets_type = sorted_groups::offsets_type;
   const auto stored = buffer<index_t>::scratch(running, given.count + 1);
   const offsets_type offsets{memory_view(stored.view()), given.count};
-  write_elements(running, given.view, offsets.view);
+  write(running, given.view, offsets.view);
   const auto landmarks =
       buffer<index_t>::scratch(running, segment_landmarks<offsets_type>::needed_for(extent_of(keys)));
   find_landmarks(running, offsets, landmarks.view());
@@ -90,16 +83,17 @@ void sort_with_room(const Call& running, const Order& order, std::pair<span<Key>
                  by_key<Order>{order}, one_group{}, none...);
     }
   };
-#if SLUICE_COMPILES_FOR_GPU
-  if constexpr (radix_sortable<Key, Order> && !has_nan<Key>) {
-    run_radix_sort<Order>(running, keys, values...);
-  } else if constexpr (radix_sortable<Key, Order> && !Call::is_async) { // A radix sort orders NaNs by their bits.
-    count_if_fn::run(running, keys.first, is_nan{}) == 0 ? run_radix_sort<Order>(running, keys, values...)
-                                                         : by_merging();
-  } else
-#endif
-  {
+  // A radix sort orders NaNs by their bits, and only the host can choose another.
+  if constexpr (!SLUICE_COMPILES_FOR_GPU || !radix_sortable<Key, Order> || (has_nan<Key> && Call::is_async)) {
     by_merging();
+  } else if constexpr (has_part<part::radix_sort, Call>) {
+    if constexpr (has_nan<Key>) {
+      if (count_if_fn::run(running, keys.first, is_nan{}) != 0) {
+        by_merging();
+        return;
+      }
+    }
+    run_radix_sort(running, order, keys, values...);
   }
 }
 

@@ -4,8 +4,8 @@
 #include <sluice/core/concepts.hpp>
 #include <sluice/detail/shape.hpp>
 
-#include <cuda/std/array>
-#include <cuda/std/span>
+#include <cuda/std/__fwd/array.h>
+#include <cuda/std/__fwd/span.h>
 
 #include <algorithm>
 #include <utility>

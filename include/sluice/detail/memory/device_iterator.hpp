@@ -3,12 +3,12 @@
 
 #include <sluice/core/call.hpp>
 #include <sluice/detail/invoke.hpp>
-
-#include <thrust/iterator/iterator_traits.h>
+#include <sluice/detail/parts.hpp>
 
 #include <array>
 #include <bit>
 #include <cstring>
+#include <iterator>
 #include <new>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -117,11 +117,18 @@ private:
   T* element_;
 };
 
+/// The category of sluice's iterators. compat/iterator_system.hpp tells Thrust that they are on the device.
+struct device_iterator_tag : std::random_access_iterator_tag {
+  /// It converts to nothing. Untold, Thrust would try its own tags here and then run on the host, so that is refused.
+  template <std::derived_from<std::input_iterator_tag> Tag>
+    requires(!std::derived_from<Tag, std::forward_iterator_tag> && !std::is_base_of_v<Tag, std::input_iterator_tag> &&
+             has_part<part::iterator_system, Tag> && never<Tag>)
+  operator Tag() const;
+};
+
 /// The arithmetic of a random-access iterator, for one that provides `position()`, `+=` and `*`.
 template <class Iterator> struct random_access_operators {
-  // What Thrust's own device iterators have. It takes `random_access_device_iterator_tag` for a host category.
-  using iterator_category = thrust::detail::iterator_category_with_system_and_traversal<
-      std::random_access_iterator_tag, thrust::device_system_tag, thrust::random_access_traversal_tag>;
+  using iterator_category = device_iterator_tag;
   using iterator_concept = std::random_access_iterator_tag;
   using difference_type = index_t;
 
@@ -170,4 +177,47 @@ private:
   T* element_ = nullptr;
 };
 
+template <class Other, class Base>
+concept reverses = !std::is_base_of_v<random_access_operators<Other>, Other> && requires(const Other& other) {
+  { other.base() } -> std::convertible_to<Base>;
+  requires !requires { other.functor(); };
+};
+
+/// `std::reverse_iterator`, but of the same category.
+template <class T> class reverse_device_iterator : public random_access_operators<reverse_device_iterator<T>> {
+public:
+  using value_type = std::remove_const_t<T>;
+  using pointer = T*;
+  using reference = typename device_iterator<T>::reference;
+
+  reverse_device_iterator() = default;
+  SLUICE_FN explicit reverse_device_iterator(device_iterator<T> base) : base_(base) {}
+  template <std::same_as<value_type> U>
+    requires std::is_const_v<T>
+  SLUICE_FN reverse_device_iterator(reverse_device_iterator<U> other) : base_(other.base()) {}
+
+  /// To and from Thrust's reverse iterator.
+  template <reverses<device_iterator<T>> Other>
+  SLUICE_FN reverse_device_iterator(const Other& other) : base_(other.base()) {}
+  template <reverses<device_iterator<T>> Other> SLUICE_FN operator Other() const { return Other(base_); }
+
+  [[nodiscard]] SLUICE_FN device_iterator<T> base() const { return base_; }
+  [[nodiscard]] SLUICE_FN index_t position() const {
+    return -static_cast<index_t>(reinterpret_cast<std::uintptr_t>(base_.position()) / sizeof(T));
+  }
+  SLUICE_FN reference operator*() const { return base_[-1]; }
+  SLUICE_FN reference operator[](index_t n) const { return base_[-1 - n]; }
+  SLUICE_FN reverse_device_iterator& operator+=(index_t n) {
+    base_ -= n;
+    return *this;
+  }
+
+private:
+  device_iterator<T> base_;
+};
+
 } // namespace SLUICE_NAMESPACE::detail
+
+#ifndef SLUICE_LEAN
+#include <sluice/compat/iterator_system.hpp>
+#endif

@@ -1,9 +1,7 @@
 // Makes a view of any device range: views are copied, lvalue containers borrowed, rvalue ones owned.
 #pragma once
 
-#include <sluice/detail/dispatch.hpp>
 #include <sluice/detail/views/bits.hpp>
-#include <sluice/compat/iterator_view.hpp>
 #include <sluice/detail/views/iterator.hpp>
 #include <sluice/detail/views/mdspan.hpp>
 
@@ -66,6 +64,7 @@ concept container = !std::same_as<std::remove_cvref_t<R>, decltype(leaf_of(std::
 
 template <device_range R> auto as_view(R&& range) {
   if constexpr (lazy_view<R>) {
+    static_assert(view_protocol<std::remove_cvref_t<R>>);
     return std::forward<R>(range);
   } else if constexpr (strided_mdspan<R>) {
     return view_of_mdspan(range);
@@ -77,10 +76,6 @@ template <device_range R> auto as_view(R&& range) {
     return remap_view(leaf, owning_map{{}, shared_owner(std::move(owned))}, leaf.extent());
   }
 }
-
-template <class M> struct mdspan_adaptor {
-  static auto view(const M& range) { return view_of_mdspan(range); }
-};
 
 template <class R> using view_t = decltype(as_view(std::declval<R>()));
 
@@ -111,63 +106,9 @@ template <device_range R> auto as_destination(R&& range) {
   return out;
 }
 
-/// The base of each view adaptor's definition.
-/// Under `per_row`, an adaptor is applied to the whole matrix if it is `element_wise` or `keeps_positions`. Otherwise
-/// it needs `view_rows(matrix, args...)`, which applies it to each row.
-struct view_definition : definition {
-  static constexpr bool lazy = true;
-  static constexpr bool element_wise = false;
-  static constexpr bool keeps_positions = false;
-};
-
-template <class A>
-concept ignores_groups = A::element_wise || A::keeps_positions;
-
-template <class R>
-concept index_range = device_range<R> && std::integral<element_t<R>>;
-
-/// The base of those whose argument is a range of indices.
-struct indexing_definition : view_definition {
-  static constexpr bool binds_a_range = true;
-  template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (index_range<Args> && ...);
-
-  template <class Indices> static auto hold(Indices&& indices) { return as_sized_view(std::forward<Indices>(indices)); }
-};
-
 /// A user's count, cut down to `limit`.
 template <std::integral Count> index_t at_most(const char* who, Count count, index_t limit) {
   return std::cmp_greater(+count, limit) ? limit : checked_length(who, count);
 }
-
-template <class... Args>
-concept counts = (std::integral<std::remove_cvref_t<Args>> && ...);
-
-/// An argument that can only be meant as a function.
-template <class F>
-concept function_object = std::is_class_v<std::remove_cvref_t<F>> && !any_range<F> && !closure<F> && !iterator_like<F>;
-
-template <class... Args>
-concept one_function = sizeof...(Args) == 1 && (function_object<Args> && ...);
-
-/// The base of an algorithm with two inputs, for which `x | f(y, args...)` is `f(x, y, args...)`.
-struct two_input_definition : definition {
-  static constexpr bool binds_a_range = true;
-
-  template <class Arg> static auto hold(Arg&& arg) {
-    if constexpr (device_range<Arg>) {
-      return as_view(std::forward<Arg>(arg));
-    } else {
-      return plain(arg);
-    }
-  }
-};
-
-/// A range, and perhaps a function.
-template <class Range = void, class... Function>
-inline constexpr bool range_and_function =
-    device_range<Range> && sizeof...(Function) <= 1 && (function_object<Function> && ...);
-
-template <class... Args>
-concept optional_function = sizeof...(Args) == 0 || one_function<Args...>;
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -17,8 +17,7 @@ public:
   using places_type = places_view<segment_offsets<memory_view<span<index_t>>>, whole_place>;
   using value_type = result_t<F, typename Base::value_type, index_t>;
   using reference = value_type;
-  static constexpr view_traits traits{.pack_size = 4,
-                                      .blocked = first_of(Base::traits.blocked, obstacle_in<value_type>)};
+  static constexpr view_traits traits{.pack_size = 4, .blocked = Base::traits.blocked || blocks_kernels<value_type>};
 
   expand_view(Base base, F f, places_type places, const shared_owner& offsets, const shared_owner& landmarks)
       : expand_view::view_base(places.extent()), base_(std::move(base)), f_(std::move(f)), places_(places),

@@ -11,7 +11,7 @@ template <grid_view Base> class [[nodiscard]] flatten_view : public view_base<fl
 public:
   using value_type = typename Base::value_type;
   using reference = typename Base::reference;
-  static constexpr view_traits traits = with(Base::traits, &view_traits::column_major, false);
+  static constexpr view_traits traits = Base::traits.passed_on().with(&view_traits::column_major, false);
 
   explicit flatten_view(Base base)
       : flatten_view::view_base(count_of(base.extent())), cols_(base.extent().cols), one_row_(base.rows_adjoin()),

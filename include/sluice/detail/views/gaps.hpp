@@ -9,7 +9,7 @@ template <class Base> class gaps_view : public view_base<gaps_view<Base>, typena
 public:
   using value_type = optional<typename Base::value_type>;
   using reference = value_type;
-  static constexpr view_traits traits = with(Base::traits, &view_traits::filtered, false);
+  static constexpr view_traits traits = Base::traits.passed_on().with(&view_traits::filtered, false);
 
   explicit gaps_view(Base base) : gaps_view::view_base(base.extent()), base_(std::move(base)) {}
 

@@ -15,28 +15,26 @@ template <int N, class At> SLUICE_DEVICE pack<At, N> positions_from(At at) {
   return positions;
 }
 
-template <class Generator>
-concept ignores_position = Generator::ignores_position;
-
-/// Each element is a chain of dependent loads, so a thread should take few.
-template <class Generator>
-concept searches = Generator::searches;
+template <class T> struct constant {
+  using value_type = T;
+  T value;
+  template <class At> SLUICE_DEVICE T operator()(At /*at*/) const { return value; }
+};
 
 /// The element at each position is `generator(position)`, a `Generator::value_type`.
-template <class Generator, class Extent = index_t>
-class [[nodiscard]] generate_view : public view_base<generate_view<Generator, Extent>, Extent> {
+template <class Generator, class Extent = index_t, int PackSize = 16>
+class [[nodiscard]] generate_view : public view_base<generate_view<Generator, Extent, PackSize>, Extent> {
   using position = position_in<Extent>;
 
 public:
   using value_type = typename Generator::value_type;
   using reference = value_type;
-  static constexpr view_traits traits{
-      .pack_size = searches<Generator> ? 1 : 16, .generated = true, .blocked = obstacle_in<value_type>};
+  static constexpr view_traits traits{.pack_size = PackSize, .generated = true, .blocked = blocks_kernels<value_type>};
 
   generate_view(Generator generator, Extent extent)
       : generate_view::view_base(extent), generator_(std::move(generator)) {}
 
-  [[nodiscard]] bool rows_adjoin() const { return ignores_position<Generator>; }
+  [[nodiscard]] bool rows_adjoin() const { return std::same_as<Generator, constant<value_type>>; }
   template <class Visit> void touches(Visit&& /*visit*/) const {}
 
   template <int N> [[nodiscard]] SLUICE_DEVICE pack<position, N> fetch(position at, int /*count*/) const {
@@ -47,6 +45,15 @@ public:
 private:
   Generator generator_;
 };
+
+template <class T, class Extent> auto everywhere(const T& value, Extent extent) {
+  return generate_view(constant<T>{value}, extent);
+}
+
+/// For a generator of which each element is a chain of dependent loads, so that a thread should take few.
+template <class Generator> auto search_each(Generator generator, index_t extent) {
+  return generate_view<Generator, index_t, 1>(std::move(generator), extent);
+}
 
 /// Generators of a cell's own coordinates.
 struct row_number {

@@ -20,7 +20,7 @@ public:
   using value_type = std::remove_const_t<T>;
   using reference = std::conditional_t<std::is_const_v<T>, value_type, T&>;
   static constexpr view_traits traits{
-      .pack_size = pack_size_of<T>, .writable = !std::is_const_v<T>, .blocked = obstacle_in<value_type>};
+      .pack_size = pack_size_of<T>, .writable = !std::is_const_v<T>, .blocked = blocks_kernels<value_type>};
 
   explicit memory_view(Memory memory) : memory_view::view_base(extent_of(memory)), memory_(memory) {}
 
@@ -42,8 +42,7 @@ public:
 
 #if SLUICE_HAS_KERNELS
   /// Whether a whole pack, if it `is_aligned`, moves in fewer accesses than its elements would.
-  template <int N>
-  static constexpr bool is_wide = wide_access<value_type, N>::pays && !strided && traits.blocked == obstacle::none;
+  template <int N> static constexpr bool is_wide = wide_access<value_type, N>::pays && !strided && !traits.blocked;
 
   template <int N, class At> [[nodiscard]] SLUICE_DEVICE bool is_aligned(At at) const {
     return wide_access<value_type, N>::is_aligned(&element(at));
@@ -55,7 +54,7 @@ public:
 
   /// An element that cannot be held in registers is fetched as its address.
   template <int N, class At>
-    requires(traits.blocked != obstacle::none)
+    requires(traits.blocked)
   [[nodiscard]] SLUICE_DEVICE pack<T*, N> fetch(At at, int /*count*/) const {
     pack<T*, N> address;
     address.set(0, &element(at));
@@ -63,7 +62,7 @@ public:
   }
 
   template <int N, class At>
-    requires(traits.blocked == obstacle::none)
+    requires(!traits.blocked)
   [[nodiscard]] SLUICE_DEVICE pack<value_type, N> fetch(At at, int count) const {
 #if SLUICE_HAS_KERNELS
     if constexpr (is_wide<N>) {
@@ -88,7 +87,7 @@ public:
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
-    if constexpr (traits.blocked == obstacle::none) {
+    if constexpr (!traits.blocked) {
       return raw;
     } else {
       return *raw;

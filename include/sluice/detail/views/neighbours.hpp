@@ -36,7 +36,7 @@ public:
   using value_type = result_t<F, typename Base::value_type>;
   using reference = value_type;
   static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
-                                      .blocked = first_of(Base::traits.blocked, obstacle_in<value_type>)};
+                                      .blocked = Base::traits.blocked || blocks_kernels<value_type>};
 
   neighbours_view(Base base, F f)
       : neighbours_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}

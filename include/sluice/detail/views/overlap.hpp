@@ -12,11 +12,11 @@ enum class overlap : std::uint8_t {
 };
 
 /// Errs towards `other`, for which the algorithms go through a temporary.
-template <class In, class Out> overlap overlap_of(const In& in, const Out& out) {
+template <class In, class Out> overlap overlap_of(const In& in, const Out& out, bool counts_guesses = true) {
   overlap worst = overlap::none;
   out.touches([&](const region& written) {
     const auto compare = [&](const region& read) {
-      if (!written.read_only && may_overlap(read, written)) {
+      if (!written.read_only && (counts_guesses || !written.is_guessed) && may_overlap(read, written)) {
         worst = std::max(worst, coincide(read, written) ? overlap::in_place : overlap::other);
       }
     };

@@ -9,24 +9,16 @@
 //   evaluate(raw)                Only runs users' code. Gives one element, as an `optional` if the view is filtered.
 //   touches(visit)               Calls `visit(region)` for the memory that the view may read or write.
 //
-// and, if it is writable:
+// Each of the rest is asked for by a trait, and is then an error to lack:
 //
-//   element(at)                  A reference to one element.
-//   store<N>(at, pack, count)    Writes adjacent elements.
-//
-// A flat destination that `stores_by_warp` is much faster through
-//
-//   store_by_warp<N>(first, pack, count)   Every lane calls it, with its pack of the warp's `count` elements.
-//                                          They start at `first`, a multiple of 32.
-//
-// A filter that `evaluates_through` hands its element straight to the transform after it, because nvcc takes
-// several instructions to move each narrow member of a tuple into an `optional`:
-//
-//   evaluate_through<Result>(raw, f)       Gives `f(element)`, as an `optional`.
-//
-// A view whose elements are tuples, of which a function may read only some members, has a type `peeked` and
-//
-//   peek(raw)                    Gives one element, with references in place of the members that it has not loaded.
+//   element(at)                            `writable`: a reference to one element.
+//   store<N>(at, pack, count)              `writable`: writes adjacent elements.
+//   store_by_warp<N>(first, pack, count)   `stores_by_warp`: much faster. Every lane calls it, with its pack of the
+//                                          warp's `count` elements. They start at `first`, a multiple of 32.
+//   evaluate_through<Result>(raw, f)       `evaluates_through`: a filter's `f(element)`, as an `optional`. nvcc takes
+//                                          several instructions to move each narrow member of a tuple into one.
+//   peeked, peek(at)                       `peeks`: one tuple, with references in place of the members in memory.
+//                                          A function then loads only those that it reads.
 //
 // A kernel fetches several packs before it evaluates one. As a single step, loads would queue behind
 // the branches in users' code. Packs are grouped by index, never by address, so that no float result
@@ -52,25 +44,41 @@ struct view_traits {
   bool writable = false;
   bool column_major = false; ///< Whether memory runs down the view's columns.
   bool generated = false;    ///< Whether it loads nothing, so that packs save nothing.
-  bool hides_loads = false;  ///< Whether it is generated, but through a user's function, which may load.
-  obstacle blocked = obstacle::none;
+  bool hides_loads = false;  ///< Whether a user's function or iterator reaches the memory, an element at a time.
+  bool takes_any = false;    ///< Whether it is written through a proxy, which must get values unconverted.
+  bool blocked = false;      ///< Whether some value in it `blocks_kernels`.
+
+  // These three say that this very view has a member.
+  bool stores_by_warp = false;
+  bool evaluates_through = false;
+  bool peeks = false;
+
+  /// The traits of an adaptor that has none of those.
+  [[nodiscard]] constexpr view_traits passed_on() const {
+    view_traits kept = *this;
+    kept.stores_by_warp = kept.evaluates_through = kept.peeks = false;
+    return kept;
+  }
+
+  [[nodiscard]] constexpr view_traits with(bool view_traits::* trait, bool value) const {
+    view_traits changed = *this;
+    changed.*trait = value;
+    return changed;
+  }
 };
 
-/// `traits` after a change, for an adaptor to state its own in terms of its base's.
-template <class Member, class Value>
-constexpr view_traits with(view_traits traits, Member view_traits::* member, Value value) {
-  traits.*member = value;
-  return traits;
-}
+template <class V>
+concept view_protocol =
+    std::same_as<decltype(V::traits), const view_traits> && requires(const V& view, regions& visit) {
+      typename V::value_type;
+      typename V::reference;
+      view.touches(visit);
+    };
 
 template <class V>
 concept grid_view = lazy_view<V> && std::same_as<typename std::remove_cvref_t<V>::extent_type, shape>;
 
-template <class V>
-concept warp_destination = V::stores_by_warp;
-
-template <class V>
-concept evaluates_through = V::evaluates_through;
+template <class V> inline constexpr bool warp_destination = V::traits.stores_by_warp;
 
 template <class Extent> using position_in = std::conditional_t<std::same_as<Extent, shape>, cell, index_t>;
 
@@ -83,21 +91,28 @@ template <class V, class At> SLUICE_DEVICE auto read(const V& view, At at) {
   return view.evaluate(view.template fetch<1>(at, 1)[0]);
 }
 
+/// One element, with references in place of members if the view `peeks`.
+template <class V, class At> SLUICE_DEVICE auto peek(const V& view, At at) {
+  if constexpr (V::traits.peeks) {
+    return view.peek(at);
+  } else {
+    return read(view, at);
+  }
+}
+
 template <class V> struct peeked_from : std::type_identity<typename V::value_type> {};
 template <class V>
-  requires requires { typename V::peeked; }
+  requires(V::traits.peeks)
 struct peeked_from<V> : std::type_identity<typename V::peeked> {};
 
-template <class V, class... Fs>
-concept peeks_for = !std::same_as<typename peeked_from<V>::type, typename V::value_type> &&
-                    (takes_element<Fs, const typename V::peeked&> && ...);
-
-/// `evaluate`, for an element that is only passed to these functions.
-template <class... Fs, class V, class Raw> SLUICE_DEVICE auto argument_for(const V& view, const Raw& raw) {
-  if constexpr (peeks_for<V, Fs...>) {
-    return view.peek(raw);
+/// `f(element)`, which loads no more of the element than it has to.
+template <class F, class V, class At> SLUICE_DEVICE auto call_at(F& f, const V& view, At at) {
+  if constexpr (takes_element<F, const typename peeked_from<V>::type&>) {
+    const auto element = peek(view, at);
+    return call_on(f, element);
   } else {
-    return view.evaluate(raw);
+    const auto element = read(view, at);
+    return call_on(f, element);
   }
 }
 
@@ -133,6 +148,14 @@ SLUICE_DEVICE void store_each(const V& base, const pack<T, N>& values, int count
     if (k < count) {
       assign(base.element(locate(k)), values[k]);
     }
+  }
+}
+
+/// Writes one member of a zip's element, unless that is past the end.
+template <std::size_t Member, class V, class T>
+SLUICE_DEVICE void write_member(const V& out, index_t i, const T& value) {
+  if (i < out.extent()) {
+    assign(cuda::std::get<Member>(out.element(i)), value);
   }
 }
 

@@ -22,7 +22,6 @@ template <class View> struct segment_offsets {
 /// `passed` at every `step`-th element, which narrows the search for any other to a few segments.
 template <class Offsets> struct segment_landmarks {
   using value_type = index_t;
-  static constexpr bool searches = true;
   static constexpr index_t step = 512;
   Offsets offsets;
 
@@ -88,7 +87,7 @@ template <class Base, class Offsets>
 class within_segments_view : public view_base<within_segments_view<Base, Offsets>, index_t> {
 public:
   using value_type = typename Base::value_type;
-  static constexpr view_traits traits = Base::traits;
+  static constexpr view_traits traits = Base::traits.passed_on();
 
   struct reference {
     const within_segments_view& view;

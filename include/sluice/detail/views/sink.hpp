@@ -6,8 +6,8 @@
 namespace SLUICE_NAMESPACE::detail {
 
 /// Writing a `T` to it calls `write(position, value)`.
-template <class T, class Write, int PackSize = 16>
-class sink_view : public view_base<sink_view<T, Write, PackSize>, index_t> {
+template <class T, class Write, int PackSize = 16, bool HidesLoads = false>
+class sink_view : public view_base<sink_view<T, Write, PackSize, HidesLoads>, index_t> {
 
 public:
   struct reference {
@@ -19,7 +19,7 @@ public:
     }
   };
   using value_type = T;
-  static constexpr view_traits traits{.pack_size = PackSize, .writable = true};
+  static constexpr view_traits traits{.pack_size = PackSize, .writable = true, .hides_loads = HidesLoads};
 
   sink_view(Write write, index_t extent) : sink_view::view_base(extent), write_(std::move(write)) {}
 
@@ -33,5 +33,22 @@ public:
 private:
   Write write_;
 };
+
+template <class Out> struct assign_to {
+  Out out;
+  template <class T> SLUICE_DEVICE void operator()(index_t i, const T& value) const { assign(out.element(i), value); }
+};
+
+/// What `T`s are converted to on their way to `Out`.
+template <class Out, class T> using written_as = std::conditional_t<Out::traits.takes_any, T, typename Out::value_type>;
+
+/// A destination as kernels need it, whose `value_type` is that.
+template <class T, class Out> decltype(auto) taking(const Out& out) {
+  if constexpr (Out::traits.takes_any) {
+    return sink_view<T, assign_to<Out>, 4, true>({out}, out.extent());
+  } else {
+    return out; // NOLINT(*-return-const-ref-*)
+  }
+}
 
 } // namespace SLUICE_NAMESPACE::detail

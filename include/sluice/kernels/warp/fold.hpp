@@ -12,7 +12,8 @@ namespace SLUICE_NAMESPACE::detail {
 template <class View, class Reducer, int Packs> class warp_fold {
   using state = typename Reducer::state;
   static constexpr int pack_size = View::traits.pack_size;
-  static constexpr int adjacent = any_order<Reducer> || Packs < 2 ? 1 : 2;
+  static constexpr bool loads_singly = View::traits.hides_loads && sizeof(state) <= 4; // Lanes must then lie close.
+  static constexpr int adjacent = any_order<Reducer> || Packs < 2 || loads_singly ? 1 : 2;
   using stream = warp_stream<pack_size, Packs, adjacent>;
 
 public:

@@ -38,6 +38,11 @@ struct single_pass_tuning : two_warps {
   static constexpr int wide_resident_blocks = 1;
 };
 
+struct scan_runs_tuning : two_warps {
+  static constexpr int thread_bytes = 64;
+};
+using reduce_runs_tuning = scan_runs_tuning;
+
 struct staged_tuning : two_warps {
   static constexpr int tile_bytes = 2 * 1024;
   static constexpr int most_bytes = 6 * 1024;
