@@ -1,8 +1,8 @@
 // The body of the precompiled products. The files beside this one each compile it for some types.
 #pragma once
 
-#include <sluice/matmul/precompiled.hpp>
 #include <sluice/matmul/kernels/matmul.hpp>
+#include <sluice/matmul/precompiled.hpp>
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

@@ -1,9 +1,9 @@
 // Copies an operand into the layout and alignment that a tensor-core kernel needs.
+#include <sluice/detail/views/memory.hpp>
 #include <sluice/kernels/map.hpp>
 #include <sluice/matmul/kernels/repack.hpp>
 #include <sluice/matmul/kernels/split_findings.hpp>
 #include <sluice/matmul/kernels/tuning.hpp>
-#include <sluice/detail/views/memory.hpp>
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

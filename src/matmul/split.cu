@@ -1,8 +1,8 @@
 // Writes each float of an operand as two halves, for `precision::split`.
 #include <sluice/detail/divider.hpp>
+#include <sluice/detail/views/memory.hpp>
 #include <sluice/matmul/kernels/hopper/split_arithmetic.hpp>
 #include <sluice/matmul/kernels/repack.hpp>
-#include <sluice/detail/views/memory.hpp>
 
 #include <cuda_fp16.h>
 

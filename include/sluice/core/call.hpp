@@ -2,8 +2,8 @@
 // src/cuda/ and src/host/ each implement this header.
 #pragma once
 
-#include <sluice/detail/fault.hpp>
 #include <sluice/core/policy.hpp>
+#include <sluice/detail/fault.hpp>
 
 #include <functional>
 #include <utility>

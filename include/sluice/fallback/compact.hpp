@@ -1,8 +1,8 @@
 // Stores the survivors of a filtered view, through Thrust.
 #pragma once
 
-#include <sluice/fallback/waves.hpp>
 #include <sluice/detail/views/protocol.hpp>
+#include <sluice/fallback/waves.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/detail/bins.hpp>
-#include <sluice/fallback/parallel_for.hpp>
 #include <sluice/detail/views/protocol.hpp>
+#include <sluice/fallback/parallel_for.hpp>
 
 #if SLUICE_COMPILES_FOR_GPU
 #include <sluice/kernels/block/combine.hpp>

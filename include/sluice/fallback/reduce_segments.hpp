@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/detail/segments.hpp>
-#include <sluice/fallback/parallel_for.hpp>
 #include <sluice/detail/views/protocol.hpp>
+#include <sluice/fallback/parallel_for.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

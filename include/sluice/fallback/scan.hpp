@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/detail/reducer.hpp>
-#include <sluice/fallback/waves.hpp>
 #include <sluice/detail/views/flatten.hpp>
+#include <sluice/fallback/waves.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

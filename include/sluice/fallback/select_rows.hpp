@@ -3,8 +3,8 @@
 
 #include <sluice/core/indexed.hpp>
 #include <sluice/detail/radix.hpp>
-#include <sluice/fallback/parallel_for.hpp>
 #include <sluice/detail/views/protocol.hpp>
+#include <sluice/fallback/parallel_for.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

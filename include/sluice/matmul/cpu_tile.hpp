@@ -1,9 +1,9 @@
 // One tile of a product on one CPU core: operands copied into the cache in the order that vector code reads them.
 #pragma once
 
+#include <sluice/detail/memory/transfer.hpp>
 #include <sluice/detail/pack.hpp>
 #include <sluice/matmul/product.hpp>
-#include <sluice/detail/memory/transfer.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

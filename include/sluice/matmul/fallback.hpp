@@ -1,10 +1,10 @@
 // The matrix product through Thrust: on the GPU a task for each element, on the CPU one for each run of tiles.
 #pragma once
 
-#include <sluice/matmul/schedule.hpp>
 #include <sluice/detail/pack.hpp>
 #include <sluice/fallback/parallel_for.hpp>
 #include <sluice/matmul/product.hpp>
+#include <sluice/matmul/schedule.hpp>
 
 #if !SLUICE_COMPILES_FOR_GPU
 #include <sluice/matmul/cpu_tile.hpp>

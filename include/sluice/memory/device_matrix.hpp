@@ -1,8 +1,8 @@
 // A two-dimensional array in device memory.
 #pragma once
 
-#include <sluice/detail/pack.hpp>
 #include <sluice/detail/memory/transfer.hpp>
+#include <sluice/detail/pack.hpp>
 
 #include <initializer_list>
 #include <numeric>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/detail/bins.hpp>
-#include <sluice/kernels/warp/lanes.hpp>
 #include <sluice/detail/views/protocol.hpp>
+#include <sluice/kernels/warp/lanes.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,8 +1,8 @@
 // One warp reads a run of adjacent elements, with several loads in flight.
 #pragma once
 
-#include <sluice/kernels/warp/lanes.hpp>
 #include <sluice/detail/views/protocol.hpp>
+#include <sluice/kernels/warp/lanes.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,8 +1,8 @@
 // Cuts a product so that the workers finish together. Left whole, 67 tiles would take 66 workers two rounds.
 #pragma once
 
-#include <sluice/matmul/schedule.hpp>
 #include <sluice/matmul/kernels/tuning.hpp>
+#include <sluice/matmul/schedule.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -7,9 +7,9 @@
 //   end(carry, item, row)              Ends a run.
 #pragma once
 
+#include <sluice/kernels/wide_access.hpp>
 #include <sluice/matmul/kernels/plan.hpp>
 #include <sluice/matmul/kernels/split_depth.hpp>
-#include <sluice/kernels/wide_access.hpp>
 #include <sluice/matmul/product.hpp>
 
 namespace SLUICE_NAMESPACE::detail {

@@ -1,8 +1,8 @@
 // Hopper's copy engine (TMA), the barriers that it signals, and clusters of blocks.
 #pragma once
 
-#include <sluice/matmul/kernels/hopper/host.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
+#include <sluice/matmul/kernels/hopper/host.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper {
 
