@@ -1,6 +1,7 @@
 // Picks the kernel for a product.
 #pragma once
 
+#include <sluice/detail/back_end.hpp>
 #include <sluice/matmul/kernels/fold_rows.hpp>
 #include <sluice/matmul/kernels/tiled.hpp>
 
