@@ -4,7 +4,7 @@
 namespace bench {
 namespace {
 
-const suite iterators("iterators_computed", [] {
+const suite iterators_computed("iterators_computed", [] {
   operands v;
   const int* x = v.x.data();
   const int* sorted = v.sorted.data();

@@ -14,7 +14,7 @@ template <class O> void writing(operands& v, const char* kind, O to) {
   ROW(kind, reduce_by_key, sorted, sorted + half, x, v.out.data() + half, to);
 }
 
-const suite iterators("iterators_indirect", [] {
+const suite iterators_indirect("iterators_indirect", [] {
   operands v;
   const int* x = v.x.data();
   int* out = v.out.data();

@@ -6,7 +6,7 @@ namespace {
 
 using cuda::std::get;
 
-struct product {
+struct pair_product {
   template <class Pair> SLUICE_FN int operator()(const Pair& pair) const { return get<0>(pair) * get<1>(pair); }
 };
 struct first_is_odd {
@@ -24,7 +24,7 @@ struct add_pairs {
   }
 };
 
-const suite iterators("iterators_zipped", [] {
+const suite iterators_zipped("iterators_zipped", [] {
   operands v;
   const int* x = v.x.data();
   const int* sorted = v.sorted.data();
@@ -37,11 +37,11 @@ const suite iterators("iterators_zipped", [] {
   const auto pairs_out = thrust::make_zip_iterator(out, out + half);
   const auto triples = thrust::make_zip_iterator(x, sorted, out);
 
-  reading(v, "transform of a zip", thrust::make_transform_iterator(pairs, product{}));
+  reading(v, "transform of a zip", thrust::make_transform_iterator(pairs, pair_product{}));
   ROW("zip", copy, pairs, pairs + half, pairs_out);
   ROW("zip", for_each, triples, triples + half, add_to_last{});
-  ROW("zip", transform, pairs, pairs + half, out, product{});
-  ROW("zip", transform_reduce, pairs, pairs + half, product{}, 0, maximum{});
+  ROW("zip", transform, pairs, pairs + half, out, pair_product{});
+  ROW("zip", transform_reduce, pairs, pairs + half, pair_product{}, 0, maximum{});
   ROW("zip, one member read", count_if, triples, triples + half, first_is_odd{});
   ROW("zip", copy_if, pairs, pairs + half, pairs_out, first_is_odd{});
   ROW("zip", remove_if, pairs_out, pairs_out + half, first_is_odd{});

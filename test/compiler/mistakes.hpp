@@ -3,6 +3,7 @@
 #define SLUICE_MISTAKES_HPP
 
 #include <sluice/algorithms/compact.hpp>
+#include <sluice/algorithms/make_closure.hpp>
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/per_segment.hpp>
 #include <sluice/algorithms/reduce.hpp>
