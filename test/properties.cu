@@ -56,7 +56,8 @@ template <class T, class Write> void check_flat(dice& random, const std::vector<
               [&](sl::pitched_view<T> out) { BOOST_TEST(write(out.row(0)) == expected.size()); });
 }
 
-template <unsigned Chain, class B, class View, class T> void finish(dice& random, const View& view, const std::vector<T>& x) {
+template <unsigned Chain, class B, class View, class T>
+void finish(dice& random, const View& view, const std::vector<T>& x) {
   constexpr auto p = B::policy;
   constexpr auto chosen = static_cast<ending>(Chain % static_cast<unsigned>(ending::count));
   if constexpr (chosen == ending::into_block && !sl::matrix_range<View>) {

@@ -106,7 +106,9 @@ void call::wait() const {
   }
 }
 
-void call::record(std::function<void()> work) const { lane_->work.push_back(std::move(work)); }
+void call::record(const void* work, void (*run)(const void*), void (*drop)(const void*)) const {
+  lane_->work.emplace_back([run, kept = std::shared_ptr<const void>(work, drop)] { run(kept.get()); });
+}
 void call::keep(std::shared_ptr<void> owned) const { (captured_ ? lane_->kept : kept_).push_back(std::move(owned)); }
 std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& /*earlier*/) const {
   return options_.async ? std::make_shared<marker>(stream()) : nullptr;

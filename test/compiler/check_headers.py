@@ -4,6 +4,7 @@ Fails unless each released header that declares a public name is still there, an
 header that it did.
 """
 
+import functools
 import re
 import sys
 from pathlib import Path
@@ -15,12 +16,17 @@ def is_public(path):
     return declares or path.parent.name == "sluice"
 
 
+@functools.cache
+def included(path):
+    return re.findall(r"^#include <(sluice/.*)>", path.read_text(), re.M)
+
+
 def reached(folder, name):
     found, waiting = set(), [name]
     while waiting:
         if (name := waiting.pop()) not in found:
             found.add(name)
-            waiting += re.findall(r"^#include <(sluice/.*)>", (folder / name).read_text(), re.M)
+            waiting += included(folder / name)
     return found
 
 

@@ -17,8 +17,9 @@ sluice_warnings(sluice_simulated)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr,null -fno-sanitize-recover=all)
 # Packs hold unset elements by design, and the compiler cannot see that they go unread.
 target_compile_options(sluice_simulated PUBLIC ${sanitizers} -g1 -Wno-maybe-uninitialized -Wno-array-bounds)
-# Checks that are calls compile faster than those written in line.
-target_compile_options(sluice_simulated INTERFACE $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+# The same checks compile much faster as calls and as traps.
+target_compile_options(sluice_simulated INTERFACE -fsanitize-undefined-trap-on-error
+  $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 target_link_options(sluice_simulated PUBLIC ${sanitizers})
 
 set(simulated_build simulated PARENT_SCOPE)

@@ -14,6 +14,11 @@
 #include <utility>
 #include <vector>
 
+/// UBSan's checks are traps here. This has AddressSanitizer say where one was.
+extern "C" const char* __asan_default_options() { // NOLINT(*-reserved-identifier, misc-use-internal-linkage)
+  return "handle_sigill=1:handle_sigtrap=1";
+}
+
 namespace simulation {
 namespace {
 
@@ -86,7 +91,7 @@ thread* idle_thread() {
                                [made](context::fiber&& scheduler) -> context::fiber {
                                  made->scheduler = std::move(scheduler);
                                  for (;;) {
-                                   gpu().launched->body(made->owner->shared.get());
+                                   gpu().launched->body(gpu().launched->kernel, made->owner->shared.get());
                                    gpu().turns_without_progress = 0;
                                    suspend(status::finished);
                                  }

@@ -8,7 +8,8 @@ namespace simt = sluice::detail::simt;
 namespace {
 
 void run(sl::index_t blocks, const std::function<void()>& body) {
-  simulation::run({blocks, 64, 1, [&](void* /*shared*/) { body(); }});
+  simulation::run({blocks, 64, 1, &body,
+                   [](const void* given, void* /*shared*/) { (*static_cast<const std::function<void()>*>(given))(); }});
 }
 
 void check_fault(const std::string& words, const std::function<void()>& body) {

@@ -109,7 +109,9 @@ public:
   /// Does some work now, or under capture at each launch of the graph. It is for the host build.
   template <class Work> void perform(Work work) const {
     if (captured_) {
-      record(std::move(work));
+      record(
+          new Work(std::move(work)), [](const void* kept) { (*static_cast<const Work*>(kept))(); },
+          [](const void* kept) { delete static_cast<const Work*>(kept); });
     } else {
       work();
     }
@@ -137,7 +139,8 @@ public:
   }
 
 private:
-  void record(std::function<void()> work) const;
+  /// It owns `work`. A `std::function` would make the compiler write sixteen functions for each type of work.
+  void record(const void* work, void (*run)(const void*), void (*drop)(const void*)) const;
   void finish() noexcept;
 
   const char* name_;

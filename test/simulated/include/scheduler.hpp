@@ -4,7 +4,6 @@
 #include <sluice/core/error.hpp>
 
 #include <array>
-#include <functional>
 
 namespace simulation {
 
@@ -17,7 +16,8 @@ struct grid {
   sluice::index_t blocks;
   int threads;
   std::size_t shared_bytes;
-  std::function<void(void* shared)> body;
+  const void* kernel;
+  void (*body)(const void* kernel, void* shared);
 };
 
 /// Returns when every thread has. Blocks start, and warps take turns, in an order drawn from the

@@ -114,10 +114,11 @@ void launch(const call& running, index_t size, index_t blocks, const Kernel& ker
   }
   trace(running, size);
   running.perform([=] {
-    simulation::run({blocks, Kernel::threads, sizeof(shared) + more_shared, [&](void* memory) {
-                       const Kernel mine = kernel; // Each thread has its own copy of a kernel's arguments.
-                       mine(*static_cast<shared*>(memory));
-                     }});
+    simulation::run(
+        {blocks, Kernel::threads, sizeof(shared) + more_shared, &kernel, [](const void* given, void* memory) {
+           const Kernel mine = *static_cast<const Kernel*>(given); // Each thread has its own copy.
+           mine(*static_cast<shared*>(memory));
+         }});
   });
 }
 
