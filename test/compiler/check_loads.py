@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import namedtuple
 from pathlib import Path
 
 # The packs that a thread of each kernel loads at once, as in kernels/tuning.hpp.
@@ -16,13 +17,15 @@ PACKS = {
     "reduce": 4,
     "compact": 5,
     "scan": 5,
-    "transpose": 4,
     "short_rows": 8,
     "long_rows": 4,
     "reduce_then": 8,
+    "reduce_then_long": 8,
 }
 CONTROL = "half_narrow"
 WIDE_LOAD = re.compile(r"ld\.global\S*\.(v4\.[a-z]32|v2\.[a-z]64)")
+
+Kernel = namedtuple("Kernel", "name ptx stack")
 
 
 def run(command):
@@ -32,9 +35,13 @@ def run(command):
     return result.stdout + result.stderr
 
 
+def kind_of(kernel):
+    return re.search(r"(\w+)_kernel<", kernel)[1]
+
+
 def input_of(kernel):
-    """A kernel's first template argument."""
-    start = kernel.index("_kernel<") + len("_kernel<")
+    """A kernel's first template argument that is a type."""
+    start = re.search(r"_kernel<(\([\w:]+\)\d+, |\d+, )*", kernel).end()
     depth = 0
     for end in range(start, len(kernel)):
         depth += {"<": 1, ">": -1}.get(kernel[end], 0)
@@ -43,15 +50,14 @@ def input_of(kernel):
     return kernel[start:end]
 
 
-def missing_loads(kernel, body):
-    read = input_of(kernel)
-    wanted = PACKS[re.search(r"(\w+)_kernel<", kernel)[1]]
-    # A transposed view goes to the map kernel only when it is too narrow for tiles, and a total is one load for a row.
-    inputs = 0 if "transpose_map" in read else read.count("memory_view<") - read.count("same_in_every_col")
-    return max(0, wanted * inputs - len(WIDE_LOAD.findall(body)))
+def missing_loads(kernel):
+    read = input_of(kernel.name)
+    wanted = PACKS.get(kind_of(kernel.name), 0)
+    inputs = read.count("memory_view<") - read.count("same_in_every_col")  # A total is one load for a row.
+    return max(0, wanted * inputs - len(WIDE_LOAD.findall(kernel.ptx)))
 
 
-def main(source, *nvcc):
+def compile_kernels(source, nvcc):
     with tempfile.TemporaryDirectory() as folder:
         report = run(
             [
@@ -70,20 +76,22 @@ def main(source, *nvcc):
 
     bodies = dict(re.findall(r"\.entry (\w*sluice\w*simt\w*)\((.*?)\n}\n", ptx, re.DOTALL))
     stacks = dict(re.findall(r"Function properties for (\w+)\s+(\d+) bytes stack frame", report))
-    kernels = {name: run(["c++filt", name]) for name in bodies}
-    faults = [
-        f"no {kind} kernel was compiled" for kind in PACKS if not any(f":{kind}_kernel<" in k for k in kernels.values())
-    ]
-    if not any(CONTROL in kernel for kernel in kernels.values()):
+    return [Kernel(run(["c++filt", name]), body, int(stacks[name])) for name, body in bodies.items()]
+
+
+def main(source, *nvcc):
+    kernels = compile_kernels(source, nvcc)
+    faults = [f"no {kind} kernel was compiled" for kind in PACKS.keys() - {kind_of(kernel.name) for kernel in kernels}]
+    if not any(CONTROL in kernel.name for kernel in kernels):
         faults.append("the control was not compiled")
-    for name, kernel in kernels.items():
-        if bool(missing := missing_loads(kernel, bodies[name])) != (CONTROL in kernel):
-            faults.append(f"{missing} 16-byte loads are missing in {kernel}")
-        if stacks[name] != "0":
-            faults.append(f"{stacks[name]} bytes of local memory in {kernel}")
+    for kernel in kernels:
+        if bool(missing := missing_loads(kernel)) != (CONTROL in kernel.name):
+            faults.append(f"{missing} 16-byte loads are missing in {kernel.name}")
+        if kernel.stack:
+            faults.append(f"{kernel.stack} bytes of local memory in {kernel.name}")
     if faults:
         sys.exit("\n".join(faults))
-    print(f"{len(bodies)} kernels are as they should be")
+    print(f"{len(kernels)} kernels are as they should be")
 
 
 if __name__ == "__main__":

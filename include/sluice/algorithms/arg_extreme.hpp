@@ -63,7 +63,8 @@ template <class T> SLUICE_FN indexed<T> no_element() { return {-1, zero_value<T>
 template <class T, class Displaces> struct extreme_survivor_reducer {
   struct state {
     index_t survivors;
-    optional<indexed<T>> best;
+    index_t index;
+    T best; ///< It means nothing if there are no survivors.
   };
   using result = indexed<T>;
   static constexpr bool commutative = false;
@@ -71,16 +72,14 @@ template <class T, class Displaces> struct extreme_survivor_reducer {
   Displaces wins;
 
   [[nodiscard]] SLUICE_DEVICE state lift(const optional<T>& element, index_t /*position*/) const {
-    return element ? state{1, result{0, *element}} : state{0, nullopt};
+    return {element ? 1 : 0, 0, element ? T(*element) : zero_value<T>()};
   }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    if (b.best && (!a.best || wins(b.best->value, a.best->value))) {
-      return {a.survivors + b.survivors, result{a.survivors + b.best->index, b.best->value}};
-    }
-    return {a.survivors + b.survivors, a.best};
+    const bool later = b.survivors != 0 && (a.survivors == 0 || wins(b.best, a.best));
+    return {a.survivors + b.survivors, later ? a.survivors + b.index : index_t{a.index}, later ? T(b.best) : T(a.best)};
   }
   [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t /*origin*/) const {
-    return total.best ? *total.best : empty();
+    return total.survivors != 0 ? result{total.index, total.best} : empty();
   }
   [[nodiscard]] SLUICE_FN result empty() const { return no_element<T>(); }
 };

@@ -31,6 +31,8 @@ template <class Base, class F> struct effect_view : view_base<effect_view<Base, 
 
   // Where `f` does the loading, neighbouring lanes must have neighbouring elements.
   static constexpr view_traits traits{.pack_size = by_reference || Base::traits.generated ? 1 : Base::traits.pack_size,
+                                      .bytes = Base::traits.bytes,
+                                      .hides_loads = by_reference && Base::traits.bytes <= 4,
                                       .blocked = Base::traits.blocked};
 
   Base base;

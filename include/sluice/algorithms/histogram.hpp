@@ -57,10 +57,19 @@ struct histogram_fn {
   template <class Call, device_range In, device_range Out, std::convertible_to<double> Low,
             std::convertible_to<double> High>
   static std::size_t run(const Call& running, In& in, Out& out, const Low& low, const High& high) {
-    auto bins = even_bins<element_t<In>>(traits.name, as_bound(low), as_bound(high), static_cast<index_t>(out.size()));
-    const transform_view keys(filter_view(as_view(in), within_bins<decltype(bins)>{bins}),
-                              to_bin<decltype(bins)>{bins});
-    return run(running, keys, out);
+    using T = element_t<In>;
+    const auto count = [&]<class Bins>(const Bins& bins) {
+      const transform_view keys(filter_view(as_view(in), within_bins<Bins>{bins}), to_bin<Bins>{bins});
+      return run(running, keys, out);
+    };
+    const auto size = static_cast<index_t>(out.size());
+    const auto bins = even_bins<T>(traits.name, as_bound(low), as_bound(high), size);
+    if constexpr (std::same_as<decltype(bins), const whole_bins> && sizeof(T) <= 4) {
+      if (narrow_bins::suit<T>(as_bound(low), as_bound(high), size)) {
+        return count(narrow_bins(static_cast<index_t>(as_bound(low)), static_cast<index_t>(as_bound(high)), size));
+      }
+    }
+    return count(bins);
   }
 
   SLUICE_USAGE("sl::histogram(keys, bins) for integers, or (x, bins, low, high) for any numbers; bins is a count or a "

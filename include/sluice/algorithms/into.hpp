@@ -67,6 +67,18 @@ template <class Call, class From, class To> auto store(const Call& running, cons
 /// How much room is set aside at a time for a filtered view, whose size is not known beforehand.
 inline constexpr index_t survivor_room_bytes = index_t{1} << 31U;
 
+/// The first `count` elements of `room`. They are moved only if they are so few that it costs little.
+template <class T> device_vector<T> cut_to(const call& running, device_vector<T> room, std::size_t count) {
+  if (count >= room.size() / 8) {
+    room.resize(count, uninitialized);
+    return room;
+  }
+  device_vector<T> exact(running, count);
+  running.copy(exact.data(), room.data(), count * sizeof(T));
+  running.wait();
+  return exact;
+}
+
 template <class T, class Call, class In> device_vector<T> collect_survivors(const Call& running, const In& in) {
   must_wait<Call>();
   const index_t step = survivor_room_bytes / static_cast<index_t>(sizeof(T));
@@ -76,17 +88,13 @@ template <class T, class Call, class In> device_vector<T> collect_survivors(cons
   for (index_t first = 0; first < in.extent(); first += step) {
     const auto part = slice(in, first, std::min(step, in.extent() - first));
     const std::size_t count = store(running, part, room);
-    if (in.extent() <= step && count >= room.size() / 2) { // Full enough to keep.
-      room.resize(count, uninitialized);
-      return room;
+    if (in.extent() <= step) {
+      return cut_to(running, std::move(room), count);
     }
     running.copy(parts.emplace_back(running, count).data(), room.data(), count * sizeof(T));
     total += count;
   }
   running.wait();
-  if (parts.size() == 1) {
-    return std::move(parts.front());
-  }
   room = {};
   device_vector<T> all(running, total);
   T* next = all.data();

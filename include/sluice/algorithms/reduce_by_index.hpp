@@ -18,6 +18,12 @@ template <class T> struct make_keyed {
   }
 };
 
+template <class T> struct with_value_as {
+  template <class Key, class Value> SLUICE_DEVICE keyed<Key, T> operator()(const keyed<Key, Value>& element) const {
+    return {element.key, convert<T>(element.value)};
+  }
+};
+
 /// For an element of a row of values, the bin is an element of a row of the destination.
 template <class T> struct make_keyed_cell {
   index_t cols;
@@ -143,6 +149,9 @@ void combine_by_key(const Call& running, const In& in, const Out& out, const Op&
       }
     }
     add_as_doubles(running, in, out);
+  } else if constexpr (adds<Op, T> && whole_number<T> && std::integral<Value> && sizeof(T) < 4 && SLUICE_HAS_KERNELS) {
+    // No atomic is so narrow. The store keeps only some bits, and no others affect them.
+    combine_in_wider_bins<unsigned>(running, transform_view(in, with_value_as<unsigned>{}), out, addition{});
   } else if constexpr (std::same_as<Value, T> || (adds<Op, T> && std::integral<Value>)) {
     combine_directly(running, in, out, op);
   } else {

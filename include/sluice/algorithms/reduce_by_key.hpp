@@ -6,7 +6,7 @@
 #include <sluice/detail/functions.hpp>
 #include <sluice/detail/views/neighbours.hpp>
 
-namespace SLUICE_LAUNCH_NAMESPACE {
+namespace SLUICE_NAMESPACE::detail {
 
 /// Whether an element ends its run, and the key after it.
 template <class Key> struct run_end {
@@ -15,6 +15,11 @@ template <class Key> struct run_end {
 
   SLUICE_DEVICE explicit operator bool() const { return ends; }
 };
+template <class Key> inline constexpr std::size_t widest_column<run_end<Key>> = widest_column<Key>;
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Equal> struct mark_end {
   Equal equal;

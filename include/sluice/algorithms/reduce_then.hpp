@@ -4,25 +4,16 @@
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/per_segment.hpp>
 #include <sluice/detail/algorithms/segmented.hpp>
+#include <sluice/detail/views/steps.hpp>
 #include <sluice/views/broadcast.hpp>
 #include <sluice/views/gather.hpp>
 
 #if SLUICE_HAS_KERNELS
 #include <sluice/kernels/reduce_then.hpp>
+#include <sluice/kernels/reduce_then_segments.hpp>
 #endif
 
 namespace SLUICE_NAMESPACE::detail {
-
-/// A view whose raw data are its elements. Element-wise views over it make a function of one element.
-template <class T> struct given_view : view_base<given_view<T>, index_t> {
-  using value_type = T;
-  using reference = T;
-  static constexpr view_traits traits{.blocked = blocks_kernels<T>};
-
-  given_view() : given_view::view_base(0) {}
-  template <class Visit> void touches(Visit&& /*visit*/) const {}
-  [[nodiscard]] SLUICE_DEVICE T evaluate(const T& element) const { return element; }
-};
 
 /// Whether a closure is element-wise steps, and then perhaps a reduction.
 template <class Step> constexpr bool sees_elements_singly() {
@@ -48,6 +39,12 @@ template <class V, class Step> auto plan_steps(const V& view, const Step& step) 
   } else {
     return std::apply([&](const auto&... args) { return Step::definition_type::plan(view, args...); }, step.arguments);
   }
+}
+
+/// Such a plan over a `given_view`, as one reducer.
+template <class Steps, class Reducer>
+after_steps<Steps, Reducer> reducer_of(const reduction_plan<Steps, Reducer>& plan) {
+  return {plan.reducer, plan.view};
 }
 
 /// The steps that act on the result of that plan.
@@ -138,13 +135,7 @@ struct reduce_then_fn {
         running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(), [&](const auto& out) {
           check_last_steps(traits.name, last_steps_of(reduction), offsets.count, out);
           const auto totals = buffer<Total>::scratch(running, offsets.count);
-          run_lifted(running, segment_groups<Offsets>{{}, offsets}, view, reduction, memory_view(totals.view()));
-          with_places(running, offsets, view.extent(), nearest_segment{offsets.count}, [&](const auto& segments) {
-            const gather_view own_total(memory_view(totals.view()), segments);
-            write(running,
-                  zero_outside(transform_view(zip_views(traits.name, as_sized_view(view), own_total), finish), offsets),
-                  out);
-          });
+          write_segments(running, offsets, as_sized_view(view), out, reduction, finish, totals.view());
         });
   }
 
@@ -171,21 +162,53 @@ private:
     });
   }
 
+  template <class Call, class V, class Out, class Step> static constexpr bool fuses() {
+    if constexpr (sees_elements_singly<Step>() && !V::traits.column_major) {
+      using Plan = decltype(plan_steps(given_view<element_t<V>>{}, std::declval<Step>()));
+      return uses_kernels<Call, V::traits.blocked, Plan::blocked, Out::traits.blocked>;
+    } else {
+      return false;
+    }
+  }
+
+  template <class Call, class Offsets, class V, class Out, class Step, class F, class Total>
+  static void write_segments(const Call& running, const Offsets& offsets, const V& view, const Out& out,
+                             const Step& reduction, const F& f, span<Total> totals) {
+    if constexpr (fuses<Call, V, Out, Step>() && !decltype(offsets.view)::traits.blocked && !blocks_kernels<Total>) {
+      const by_kernels by{running};
+      const auto reducer = reducer_of(plan_steps(given_view<element_t<V>>{}, reduction));
+      const auto last_steps = last_steps_of(reduction);
+      using Reducer = std::remove_const_t<decltype(reducer)>;
+      check_last_steps(traits.name, last_steps, offsets.count, view, offsets.view);
+      const tiled_segments<typename Reducer::state, Offsets> tiled(
+          running, offsets, view.extent(),
+          reduce_then_tile_size(by, view, reducer, last_steps, f, offsets, out.base()));
+      fold_segment_edges(by, view, reducer, tiled.tiles());
+      tiled.finish_first_segments(
+          by, reducer, through_steps<typename Reducer::result>(last_steps, memory_view(totals), offsets.count));
+      run_reduce_then_segments(by, view, reducer, last_steps, f, tiled.tiles(), totals.data(), out.base());
+    } else {
+      run_lifted(running, segment_groups<Offsets>{{}, offsets}, view, reduction, memory_view(totals));
+      with_places(running, offsets, view.extent(), nearest_segment{offsets.count}, [&](const auto& segments) {
+        const gather_view own_total(memory_view<span<Total>>{totals}, segments);
+        write(running, zero_outside(transform_view(zip_views(traits.name, view, own_total), f), offsets), out);
+      });
+    }
+  }
+
   /// If the destination is turned over, the rows are the columns of the user's matrix, whose shape a `tee` in the
   /// reduction has.
   template <class Total, class Destination, class Call, class V, class Out, class Step, class F>
   static void write_rows(const Call& running, const V& view, const Out& out, const Step& reduction, const F& f) {
     const auto last_steps = last_steps_of(reduction);
     check_last_steps(traits.name, last_steps, view.extent().rows, view, out);
-    if constexpr (sees_elements_singly<Step>() && !V::traits.column_major) {
-      const auto plan = plan_steps(given_view<element_t<V>>{}, reduction);
-      const auto by = back_end<V::traits.blocked, decltype(plan)::blocked, Out::traits.blocked>(running);
-      if constexpr (std::same_as<decltype(by), const by_kernels>) {
-        if (try_reduce_then(by, view, plan, last_steps, f, out)) {
-          return;
-        }
+    if constexpr (fuses<Call, V, Out, Step>()) {
+      const auto reducer = reducer_of(plan_steps(given_view<element_t<V>>{}, reduction));
+      if (try_reduce_then(by_kernels{running}, view, reducer, last_steps, f, out)) {
+        return;
       }
     }
+
     const auto totals = buffer<Total>::scratch(running, view.extent().rows);
     if constexpr (is_turned_over<Destination>) {
       run_lifted(running, col_groups{}, transposed(view), reduction, memory_view(totals.view()));

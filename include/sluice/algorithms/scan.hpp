@@ -2,7 +2,8 @@
 #ifndef SLUICE_ALGORITHMS_SCAN_HPP
 #define SLUICE_ALGORITHMS_SCAN_HPP
 
-#include <sluice/detail/algorithms/scan_plan.hpp>
+#include <sluice/detail/algorithms/scan_flat.hpp>
+#include <sluice/detail/algorithms/segment_ends.hpp>
 #include <sluice/detail/algorithms/segmented.hpp>
 
 #if SLUICE_HAS_KERNELS
@@ -12,15 +13,7 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Scans a flat view that is not empty.
-template <scan_kind Kind, class Call, class In, class Reducer, class Out>
-void scan_into(const Call& running, const In& in, const Reducer& reducer, const Out& out) {
-  const shape one_row{1, in.extent()};
-  const auto by = back_end<reduction_plan<In, Reducer>::blocked, Out::traits.blocked>(running);
-  run_scan<Kind>(by, reshape(in, one_row), reducer, reshape(taking<typename Reducer::result>(out), one_row));
-}
-
-/// The same for pairs of a value and whether it ends a run, after which the scan starts afresh.
+/// Scans pairs of a value and whether it ends a run, after which the scan starts afresh.
 template <scan_kind Kind, class Call, class In, class Reducer, class Out>
 void scan_runs_into(const Call& running, const In& in, const Reducer& reducer, const Out& out) {
   const auto by = back_end<reduction_plan<In, Reducer>::blocked, Out::traits.blocked>(running);
@@ -70,7 +63,7 @@ template <class A, scan_kind Kind> struct scan_definition {
 
     return with_output<typename decltype(reducer)::result>(
         running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(), [&](const auto& out) {
-          with_places(running, offsets, view.extent(), ends_segment{offsets.count}, [&](const auto& marks) {
+          with_segment_ends(running, offsets, view.extent(), [&](const auto& marks) {
             scan_runs_into<Kind>(running, zip_views(running.name(), plan.view, marks), plan.reducer, out);
           });
         });
@@ -81,31 +74,12 @@ private:
     return A::template reducer<element_t<V>, typename stored_in<Destination>::type>(args...);
   }
 
-  /// For when only the device knows how many survive.
-  template <class Call, class V, class Out, class... Args>
-  static void scan_survivors(const Call& running, const V& view, const Out& out, index_t* count, const Args&... args) {
-    const index_t room = std::min(view.extent(), out.extent());
-    const auto survivors = buffer<element_t<V>>::scratch(running, room);
-    const auto results = buffer<element_t<Out>>::scratch(running, room);
-    compact_into(running, view, memory_view(survivors.view()), count);
-    if (room > 0) {
-      const auto plan = plan_scan(counted_by(memory_view(survivors.view()), count), reducer_for<V, Out>(args...));
-      scan_into<Kind>(running, plan.view, plan.reducer, memory_view(results.view()));
-      write(running, counted_by(memory_view(results.view()), count), out);
-    }
-  }
-
   template <class Call, class V, class Destination, class... Args>
   static auto scan_all(const Call& running, const V& view, const Destination& to, const Args&... args) {
-    if constexpr (V::traits.filtered && Call::is_async && lazy_view<Destination>) {
-      returned_count count(running);
-      scan_survivors(running, view, flat(to), count.place(), args...);
-      return count.get(0);
-    } else if constexpr (V::traits.filtered) {
-      const auto survivors = to_vector(running, view);
-      return then_settle(running, [&] { return scan_all(running, as_view(survivors), to, args...); });
+    const auto reducer = reducer_for<V, Destination>(args...);
+    if constexpr (V::traits.filtered) {
+      return scan_filtered<Kind>(running, view, reducer, to);
     } else {
-      const auto reducer = reducer_for<V, Destination>(args...);
       return with_output<typename decltype(reducer)::result>(
           running, view, to, view.extent(), [&](const auto& out) { scan_into<Kind>(running, view, reducer, out); });
     }
@@ -159,7 +133,7 @@ namespace SLUICE_NAMESPACE {
 /// `inclusive_scan(x, out, op)` writes to `out[i]` the fold of elements 0 to i, with an associative `op` (by default
 /// +). It makes one pass, works in place, and gives the same bits every time. Without `out` it returns a new vector.
 /// The accumulator has the type of `op(element, element)`, or of `out`'s elements if those are wider. With
-/// neither `op` nor `out` it is `sum`'s. An init may come before or after `op`. A filtered input is stored first.
+/// neither `op` nor `out` it is `sum`'s. An init may come before or after `op`. A filter fuses with it.
 inline constexpr detail::algorithm<detail::inclusive_scan_fn> inclusive_scan{};
 
 /// `exclusive_scan(x, out, init, op)` is the same for the fold of `init` and the elements before i.

@@ -6,13 +6,18 @@
 #include <sluice/detail/views/neighbours.hpp>
 #include <sluice/detail/views/stencil.hpp>
 
-namespace SLUICE_LAUNCH_NAMESPACE {
+namespace SLUICE_NAMESPACE::detail {
 
 /// An element, and whether it starts a run.
 template <class T> struct marked {
   T value;
   bool starts_run;
 };
+template <class T> inline constexpr std::size_t widest_column<marked<T>> = widest_column<T>;
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class Equal, class KeyOf> struct mark_runs {
   Equal equal;

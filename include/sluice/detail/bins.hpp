@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/detail/accumulator.hpp>
+#include <sluice/detail/back_end.hpp>
 #include <sluice/detail/fault.hpp>
 
 #include <cuda/std/optional>
@@ -13,6 +14,7 @@ template <class Key, class T> struct keyed {
   Key key;
   T value;
 };
+template <class Key, class T> inline constexpr std::size_t widest_column<keyed<Key, T>> = widest_column<T>;
 
 /// Calls `use(element)` unless a filter has dropped it.
 template <class T, class Use> SLUICE_DEVICE void if_present(const T& element, Use use) { use(element); }

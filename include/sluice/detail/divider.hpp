@@ -68,8 +68,7 @@ class small_divider {
 public:
   /// A divisor of 0 stands for one that is larger than every dividend.
   SLUICE_FN explicit small_divider(int divisor = 0)
-      : divisor_(divisor),
-        reciprocal_(divisor == 0 ? 0 : static_cast<std::uint32_t>(ceil_div(index_t{1} << 31U, divisor))) {}
+      : divisor_(divisor), reciprocal_(divisor == 0 ? 0 : (INT32_MAX / static_cast<std::uint32_t>(divisor)) + 1) {}
 
   struct parts {
     int quotient;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <sluice/core/error.hpp>
+#include <sluice/detail/divider.hpp>
 #include <sluice/detail/order.hpp>
 
 #include <cmath>
+#include <utility>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -13,6 +15,8 @@ class whole_bins {
   __extension__ using wide = __int128;
 
 public:
+  using key = index_t;
+
   whole_bins(std::integral auto low, std::integral auto high, index_t count)
       : low_(low), width_(wide{high} - low), count_(count),
         per_unit_(static_cast<double>(count) / static_cast<double>(width_ > 0 ? width_ : 1)) {}
@@ -37,12 +41,51 @@ private:
   double per_unit_;
 };
 
+/// The same in a few instructions, for elements of up to 32 bits between bounds that are near enough.
+class narrow_bins {
+public:
+  using key = int;
+
+  template <class T> static bool suit(std::integral auto low, std::integral auto high, index_t count) {
+    constexpr index_t reach = index_t{1} << 30U;
+    const auto is_near = [](auto bound) {
+      return std::cmp_greater_equal(+bound, -reach) && std::cmp_less(+bound, reach);
+    };
+    // Far from both ends, an offset that wraps round is still outside.
+    return is_near(low) && is_near(high) && count < reach &&
+           (std::is_signed_v<T> || sizeof(T) < 4 || std::cmp_greater_equal(+low, 0)) &&
+           (static_cast<index_t>(high) - static_cast<index_t>(low)) * count < divider::narrow_limit;
+  }
+
+  narrow_bins(index_t low, index_t high, index_t count)
+      : low_(static_cast<std::uint32_t>(low)), count_(static_cast<std::uint32_t>(count)), width_(high - low) {}
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE bool holds(T v) const {
+    return offset_of(v) < static_cast<std::uint32_t>(width_.divisor());
+  }
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE int bin_of(T v) const {
+    return static_cast<int>(width_.split_narrow(static_cast<std::uint32_t>(offset_of(v) * count_)).row);
+  }
+
+private:
+  template <class T> [[nodiscard]] SLUICE_DEVICE std::uint32_t offset_of(T v) const {
+    return static_cast<std::uint32_t>(+v) - low_;
+  }
+
+  std::uint32_t low_;
+  std::uint32_t count_;
+  divider width_;
+};
+
 /// For any other numbers.
 class real_bins {
 public:
+  using key = index_t;
+
   real_bins(long double low, long double high, index_t count)
-      : low_(split(low)), high_(split(high)), shrink_(std::max(-low, high) > 0x1p900 ? 0x1p-128 : 1),
-        width_(static_cast<double>((high * shrink_) - (low * shrink_))), count_(count) {}
+      : low_(split(low)), high_(split(high)), scale_(scale_for(std::max(-low, high))),
+        width_(static_cast<double>((high * scale_) - (low * scale_))), per_width_(1 / width_), count_(count) {}
 
   [[nodiscard]] bool is_valid() const { return !is_nan{}(width_) && width_ > 0 && width_ < 0x1p1000 && count_ > 0; }
 
@@ -51,7 +94,7 @@ public:
   }
 
   template <class T> [[nodiscard]] SLUICE_DEVICE index_t bin_of(const T& v) const {
-    const auto bin = static_cast<index_t>(beyond(v, low_, shrink_) * static_cast<double>(count_) / width_);
+    const auto bin = static_cast<index_t>(over_width(beyond(v, low_, scale_) * static_cast<double>(count_)));
     return bin < count_ ? bin : count_ - 1;
   }
 
@@ -61,6 +104,20 @@ private:
     double most;
     double rest;
   };
+
+  static double scale_for(long double reach) {
+    return reach > 0x1p900 ? 0x1p-128 : (reach < 0x1p-800 ? 0x1p256 : 1);
+  } // NOLINT(*-nested-*)
+
+  /// On a GPU a division is a long routine. One step of Newton's from the reciprocal rounds the same way.
+  [[nodiscard]] SLUICE_DEVICE double over_width(double number) const {
+#ifdef __CUDA_ARCH__
+    const double roughly = number * per_width_;
+    return std::fma(std::fma(-roughly, width_, number), per_width_, roughly);
+#else
+    return number / width_;
+#endif
+  }
 
   static bound split(long double number) {
     return {static_cast<double>(number), static_cast<double>(number - static_cast<double>(number))};
@@ -78,8 +135,9 @@ private:
 
   bound low_;
   bound high_;
-  double shrink_; ///< A power of two that keeps the width, times the count, finite.
+  double scale_; ///< A power of two that keeps the width times the count finite, and its reciprocal too.
   double width_;
+  double per_width_;
   index_t count_;
 };
 
@@ -101,7 +159,7 @@ template <class Bins> struct within_bins {
 
 template <class Bins> struct to_bin {
   Bins bins;
-  template <class T> SLUICE_DEVICE index_t operator()(const T& v) const { return bins.bin_of(v); }
+  template <class T> SLUICE_DEVICE typename Bins::key operator()(const T& v) const { return bins.bin_of(v); }
 };
 
 } // namespace SLUICE_NAMESPACE::detail

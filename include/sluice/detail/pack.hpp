@@ -3,6 +3,7 @@
 
 #include <sluice/core/config.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <new>
@@ -54,27 +55,41 @@ template <class T, int N> struct pack {
   SLUICE_DEVICE void set(int k, const T& value) { held[k].set(value); }
 };
 
-/// Bytes and half-words stay four or two to a register until they are read. Otherwise the compiler
+/// Elements that are no whole number of words stay packed in registers until they are read. Otherwise the compiler
 /// unpacks them as soon as they are loaded, and waits for each load before it starts the next.
 /// Each element is set at most once.
 template <class T, int N>
-  requires(sizeof(T) <= 2 && sizeof(T) * N >= 4)
+  requires(sizeof(T) % 4 != 0 && sizeof(T) < 16 && sizeof(T) * N % 4 == 0)
 struct pack<T, N> {
-  using bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
-  static constexpr int per_word = 4 / sizeof(T);
+  using bits = std::conditional_t<sizeof(T) % 2 == 0, std::uint16_t, std::uint8_t>;
+  static constexpr int per_word = 4 / sizeof(bits);
+  static constexpr int per_element = sizeof(T) / sizeof(bits);
+  struct parts {
+    bits at[per_element];
+  };
 
-  words<N / per_word> packed{};
+  words<N * per_element / per_word> packed{};
 
   SLUICE_DEVICE T operator[](int k) const {
-    return from_bytes<T>(static_cast<bits>(packed.at[k / per_word] >> shift(k)));
+    parts each;
+    SLUICE_UNROLL
+    for (int i = 0, part = k * per_element; i < per_element; ++i, ++part) {
+      each.at[i] = static_cast<bits>(packed.at[part / per_word] >> shift(part));
+    }
+    return from_bytes<T>(each);
   }
+
   /// By value, because a reference to memory would be read a byte at a time.
   SLUICE_DEVICE void set(int k, T value) {
-    packed.at[k / per_word] |= static_cast<std::uint32_t>(from_bytes<bits>(value)) << shift(k);
+    const auto each = from_bytes<parts>(value);
+    SLUICE_UNROLL
+    for (int i = 0, part = k * per_element; i < per_element; ++i, ++part) {
+      packed.at[part / per_word] |= static_cast<std::uint32_t>(each.at[i]) << shift(part);
+    }
   }
 
 private:
-  SLUICE_DEVICE static int shift(int k) { return (k % per_word) * (32 / per_word); }
+  SLUICE_DEVICE static int shift(int part) { return (part % per_word) * (32 / per_word); }
 };
 
 /// The widest access, of at most 16 bytes, that divides `bytes`.
@@ -85,9 +100,7 @@ template <class T> constexpr int values_in(std::size_t bytes) {
   return bytes < sizeof(T) ? 1 : static_cast<int>(std::bit_floor(bytes / sizeof(T)));
 }
 
-/// The fewest `T`s that fill whole 16-byte loads, or one where that would take over 64 bytes.
-template <class T>
-inline constexpr int pack_size_of =
-    sizeof(T) * (16 / widest_access(sizeof(T))) <= 64 ? 16 / widest_access(sizeof(T)) : 1;
+/// The fewest `T`s that fill whole 16-byte loads, or fewer where that would take over 128 bytes.
+template <class T> inline constexpr int pack_size_of = std::min(16 / widest_access(sizeof(T)), values_in<T>(128));
 
 } // namespace SLUICE_NAMESPACE::detail

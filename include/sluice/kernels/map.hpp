@@ -1,8 +1,8 @@
 // out[i] = in[i], for two views of one extent.
 #pragma once
 
-#include <sluice/kernels/block/packs.hpp>
 #include <sluice/kernels/tuning.hpp>
+#include <sluice/kernels/warp/regroup.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -13,32 +13,37 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
   static constexpr bool striped = (In::traits.hides_loads || Out::traits.hides_loads) && !warp_destination<Out>;
   static constexpr int pack_size = std::min(common_pack_size<In, Out>, striped ? values_in<U>(4) : 16);
   using walk_type = pack_walk<pack_size, typename In::extent_type>;
-  struct shared {};
+
+  using shared = regrouping_room<Out, pack_size, Tuning::threads>;
 
   In in;
   Out out;
   walk_type walk;
 
   /// More must be in flight when they are narrow, or when stores are as few as a mask's.
-  static constexpr int packs = Tuning::packs * (striped || warp_destination<Out> ? 2 : 1);
+  static constexpr int bytes = pack_bytes<In, pack_size>;
+  static constexpr int packs =
+      packs_in_flight(Tuning::packs, bytes) *
+      (striped ? std::clamp(8 / bytes, 2, 8) : (warp_destination<Out> ? 2 : 1)); // NOLINT(*-nested-*)
   static constexpr int block_packs = Tuning::threads * packs;
 
-  SLUICE_DEVICE void operator()(shared& /*memory*/) const {
+  SLUICE_DEVICE void operator()(shared& memory) const {
     const index_t block_first = simt::block_index() * block_packs;
     const index_t first = block_first + simt::thread_index();
     if constexpr (grid_view<In> && !(striped && pack_size == 1)) {
-      move<packs>(first, [&](index_t p) { return walk.locate(p); });
+      move<packs>(memory, first, [&](index_t p) { return walk.locate(p); });
     } else if (walk.are_whole(block_first, block_packs)) {
-      move<packs, true>(first, [&](index_t p) { return walk.locate_whole(p); });
+      move<packs, true>(memory, first, [&](index_t p) { return walk.locate_whole(p); });
     } else {
       SLUICE_DO_NOT_UNROLL
       for (int p = 0; p < block_packs; p += Tuning::threads) {
-        move<1>(first + p, [&](index_t only) { return walk.locate(only); });
+        move<1>(memory, first + p, [&](index_t only) { return walk.locate(only); });
       }
     }
   }
 
-  template <int Packs, bool Whole = false, class Locate> SLUICE_DEVICE void move(index_t first, Locate locate) const {
+  template <int Packs, bool Whole = false, class Locate>
+  SLUICE_DEVICE void move(shared& memory, index_t first, Locate locate) const {
     decltype(locate(0)) places[Packs];
     fetched_from<In, pack_size> fetched[Packs];
     SLUICE_UNROLL
@@ -56,14 +61,14 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
       for (int p = 0; p < Packs; ++p) {
         values[p] = evaluate(p);
       }
-      store<Whole>(places, [&](int p) { return values[p]; });
+      store<Whole>(memory, places, [&](int p) { return values[p]; });
     } else {
-      store<Whole>(places, evaluate);
+      store<Whole>(memory, places, evaluate);
     }
   }
 
   template <bool Whole, class Place, int Packs, class Values>
-  SLUICE_DEVICE void store(const Place (&places)[Packs], Values values) const {
+  SLUICE_DEVICE void store(shared& memory, const Place (&places)[Packs], Values values) const {
     SLUICE_UNROLL
     for (int p = 0; p < Packs; ++p) {
       const auto [at, count] = places[p];
@@ -71,6 +76,8 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
         constexpr int most = warp_size * pack_size;
         const index_t start = at - (lane_index() * pack_size);
         out.store_by_warp(start, values(p), Whole ? most : share_of(in.extent() - start, most));
+      } else if constexpr (needs_regrouping<Out, pack_size>) {
+        store_regrouped(out, at, values(p), count, memory.of_warp[warp_index()]);
       } else if (count > 0) {
         out.store(at, values(p), count);
       }

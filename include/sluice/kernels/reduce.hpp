@@ -13,6 +13,7 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
   using state = typename Reducer::state;
   using fold = warp_fold<In, Reducer, Tuning::packs>;
   static constexpr int warps = Tuning::threads / warp_size;
+  static constexpr int resident_blocks = blocks_that_fit(Tuning::resident_blocks, Tuning::threads, fold::held_bytes);
 
   struct shared {
     partial<state> warp_totals[warps];

@@ -1,141 +1,152 @@
 // Combines each element's value into the bin that its key names.
 #pragma once
 
-#include <sluice/kernels/block/combine.hpp>
-#include <sluice/kernels/tuning.hpp>
+#include <sluice/kernels/block/local_bins.hpp>
+#include <sluice/kernels/sort_into_bins.hpp>
 #include <sluice/kernels/warp/stream.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-// Where the bins fit in shared memory, a block keeps several copies of them there, side by side. With 32 or more,
-// each lane has its own and its own bank, so the keys may be as skewed as they like. Otherwise it is all atomics
-// on the destination. Either way a thread first folds each run of equal keys that it meets.
-template <bool Local, class In, class Out, class Op, class Tuning> struct reduce_by_index_kernel : Tuning {
+/// What the kernel of a view has, whichever table it is given.
+template <class In, class Tuning> struct bins_sizing : Tuning {
+  static constexpr int bytes = pack_bytes<In, In::traits.pack_size>;
+  static constexpr int packs = packs_in_flight(Tuning::packs, bytes);
+  static constexpr int threads = Tuning::threads / (In::traits.bytes > 16 || bytes > 32 ? 2 : 1); // For the registers.
+  static constexpr int warps = threads / warp_size;
+  using stream = warp_stream<In::traits.pack_size, packs>;
+};
+
+// A block combines its values in a table in shared memory, and at the end adds that to the destination. A thread first
+// folds each run of equal keys that it meets.
+template <class In, class Bins, class Table, class Sizing> struct reduce_by_index_kernel : Sizing {
   using Key = decltype(In::value_type::key);
   using T = decltype(In::value_type::value);
-  using Bin = std::conditional_t<Local && sizeof(Key) <= 4, unsigned, std::uint64_t>; ///< Negative keys are too large.
-  using bin_type = local_bin<T, Op>;
-  using stream = warp_stream<In::traits.pack_size, Tuning::packs>;
-  static constexpr int warps = Tuning::threads / warp_size;
+  using Bin = std::conditional_t<Table::holds_all && sizeof(Key) <= 4, unsigned,
+                                 std::uint64_t>; ///< Negative keys are too large.
 
-  /// Shared memory adds these in one instruction, which is less than looking for runs costs.
-  static constexpr bool folds_runs = !(Local && hardware_addition<Op, T> && std::integral<T> && sizeof(T) == 4);
-
-  /// The bins follow it, and one more that takes what is out of range.
   struct alignas(64) shared {};
 
   In in;
-  global_bins<Out, Op> bins;
+  Bins bins;
+  Table table;
   fault_reporter stray;
   index_t warp_share;
-  int copy_bits;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    auto* const local = reinterpret_cast<bin_type*>(&memory + 1);
-    const auto count = static_cast<Bin>(bins.out.extent());
-    if constexpr (Local) {
-      for (int i = simt::thread_index(); i < static_cast<int>(count + 1) << copy_bits; i += Tuning::threads) {
-        local[i].clear();
-      }
-      simt::barrier();
-    }
+    table.clear(&memory + 1);
+    simt::barrier();
 
-    bin_type* const mine = local + (simt::thread_index() & ((1 << copy_bits) - 1));
+    const auto count = static_cast<Bin>(bins.out.extent());
     Bin greatest = 0;
     bool any = false;
     for_each_run([&](Bin bin, const T& value) {
       greatest = bin > greatest ? bin : greatest;
       any = true;
-      if constexpr (Local) {
-        mine[static_cast<unsigned>(bin < count ? bin : count) << copy_bits].combine(value, bins.op);
-      } else if (bin < count) {
-        bins.combine(static_cast<index_t>(bin), convert<typename Out::value_type>(value));
-      }
+      table.add(&memory + 1, bin < count ? bin : count, value, bins);
     });
     if (any && greatest >= count) {
       stray(static_cast<index_t>(static_cast<Key>(greatest)));
     }
 
-    if constexpr (Local) {
-      simt::barrier();
-      flush(local);
-    }
+    simt::barrier();
+    table.flush(&memory + 1, bins);
   }
 
   template <class Use> SLUICE_DEVICE void for_each_run(Use use) const {
-    const auto op = [&](const T& a, const T& b) { return static_cast<T>(bins.op(a, b)); };
     Bin current = 0;
     partial<T> run;
     const auto take = [&](const keyed<Key, T>& element) {
       const auto bin = static_cast<Bin>(element.key);
-      if constexpr (folds_runs) {
+      if constexpr (Table::folds_runs) {
         if (run.any && bin != current) {
           use(current, *run);
           run.any = false;
         }
         current = bin;
-        run.append(element.value, op);
+        run.append(element.value, bins);
       } else {
         use(bin, element.value);
       }
     };
 
-    const index_t first = ((simt::block_index() * warps) + warp_index()) * warp_share;
-    stream::read(in, first, share_of(in.extent() - first, static_cast<int>(warp_share)),
-                 [&](int /*p*/, const auto& fetched, int /*offset*/, int held) {
-                   SLUICE_UNROLL
-                   for (int k = 0; k < In::traits.pack_size; ++k) {
-                     if (k < held) {
-                       if_present(in.evaluate(fetched[k]), take);
-                     }
-                   }
-                 });
+    const index_t first = ((simt::block_index() * Sizing::warps) + warp_index()) * warp_share;
+    Sizing::stream::read(in, first, share_of(in.extent() - first, static_cast<int>(warp_share)),
+                         [&](int /*p*/, const auto& fetched, int /*offset*/, int held) {
+                           SLUICE_UNROLL
+                           for (int k = 0; k < In::traits.pack_size; ++k) {
+                             if (k < held) {
+                               if_present(in.evaluate(fetched[k]), take);
+                             }
+                             if constexpr (!hardware_addition<typename Bins::operation, T> || !Table::holds_all) {
+                               simt::warp_barrier(); // Lanes that have looped would otherwise stay apart for good.
+                             }
+                           }
+                         });
     if (run.any) {
       use(current, *run);
     }
   }
+};
 
-  /// Each thread folds up to 32 copies of a bin, starting in a bank of its own.
-  SLUICE_DEVICE void flush(const bin_type* local) const {
-    const auto op = [&](const T& a, const T& b) { return static_cast<T>(bins.op(a, b)); };
-    const int group_bits = copy_bits < 5 ? copy_bits : 5;
-    const int groups = static_cast<int>(bins.out.extent()) << (copy_bits - group_bits);
-    for (int group = simt::thread_index(); group < groups; group += Tuning::threads) {
-      partial<T> total;
-      for (int copy = 0; copy < 1 << group_bits; ++copy) {
-        total.append(local[(group << group_bits) + ((copy + group) & ((1 << group_bits) - 1))].get(), op);
-      }
-      if (total.any) {
-        bins.combine(group >> (copy_bits - group_bits), convert<typename Out::value_type>(*total));
+/// Picks the table that suits the number of bins.
+template <class In, class Out, class Op>
+void reduce_by_atomics(const call& running, const In& in, const global_bins<Out, Op>& bins, fault_reporter stray) {
+  using T = decltype(In::value_type::value);
+  using Bins = global_bins<Out, Op>;
+  using sizing = bins_sizing<In, reduce_by_index_tuning>;
+  const index_t warps = index_t{running.multiprocessors()} * sizing::warps;
+  const index_t waves = ceil_div(in.extent(), warps * sizing::most_per_warp);
+  const index_t share = round_up(ceil_div(in.extent(), waves * warps), sizing::stream::batch);
+  const index_t blocks = ceil_div(in.extent(), share * sizing::warps);
+  const auto run = [&]<class Table>(const Table& table) {
+    launch(running, in.extent(), blocks,
+           reduce_by_index_kernel<In, Bins, Table, sizing>{{}, in, bins, table, stray, share}, table.bytes());
+  };
+
+  // Clearing and flushing more bins than a block has elements would cost more than it saves.
+  const index_t elements = std::min(share * sizing::warps, in.extent());
+  const auto fitting = [&](std::size_t bytes) {
+    const std::size_t room = std::min<std::size_t>(sizing::most_bytes, simt::shared_memory_limit() - 64);
+    return std::min(static_cast<index_t>(room / bytes), elements);
+  };
+  const auto bits_in = [](index_t count) {
+    return static_cast<int>(std::bit_width(static_cast<std::size_t>(count) / 2));
+  };
+  const index_t count = bins.out.extent();
+
+  if (const index_t copies = fitting(sizeof(local_bin<T, Op>)) / (count + 1); copies > 0) {
+    copied_bins<T, Op, sizing::threads> table{static_cast<int>(count),
+                                              bits_in(std::min<index_t>(copies, sizing::most_copies))};
+    if constexpr (!Bins::adds_natively) {
+      if (count > 0) {
+        through_rows<T>(running, blocks * table.rows_of_block(), bins, [&](partial<T>* rows) {
+          table.left_over = rows;
+          run(table);
+        });
+        return;
       }
     }
+    run(table);
+    return;
   }
-};
+  if constexpr (std::same_as<T, unsigned> && hardware_addition<Op, T> && Bins::adds_natively) {
+    if (count + 2 <= fitting(sizeof(std::uint16_t))) {
+      run(halved_bins<sizing::threads>{static_cast<int>(count)});
+      return;
+    }
+  }
+  using cached = cached_bins<T, Op, sizing::threads>;
+  run(cached{bits_in(std::min<index_t>(fitting(cached::place_bytes), sizing::most_places))});
+}
 
 /// `in` is not empty, and yields `keyed` values.
 template <class In, class Out, class Op>
 void run_reduce_by_index(by_kernels by, const In& in, const Out& out, const Op& op, fault_reporter stray) {
-  using tuning = reduce_by_index_tuning;
-  using local_kernel = reduce_by_index_kernel<true, In, Out, Op, tuning>;
   const global_bins<Out, Op> bins{out, op, static_cast<unsigned*>(by.running.borrow_workspace().zeroed)};
-  const index_t warps = index_t{by.running.multiprocessors()} * local_kernel::warps;
-  const index_t waves = ceil_div(in.extent(), warps * tuning::most_per_warp);
-  const index_t share = round_up(ceil_div(in.extent(), waves * warps), local_kernel::stream::batch);
-  const index_t blocks = ceil_div(in.extent(), share * local_kernel::warps);
-
-  // Clearing and flushing more bins than a block has elements would cost more than it saves.
-  const index_t fitting =
-      std::min<index_t>(tuning::most_bytes, simt::shared_memory_limit() - sizeof(typename local_kernel::shared)) /
-      sizeof(typename local_kernel::bin_type);
-  const index_t copies = std::min({fitting, share * local_kernel::warps, in.extent()}) / (out.extent() + 1);
-  if (copies > 0) {
-    const int copy_bits =
-        static_cast<int>(std::bit_width(static_cast<unsigned>(std::min<index_t>(copies, tuning::most_copies)))) - 1;
-    launch(by.running, in.extent(), blocks, local_kernel{{}, in, bins, stray, share, copy_bits},
-           ((out.size() + 1) << copy_bits) * sizeof(typename local_kernel::bin_type));
+  if constexpr (sizeof(In::value_type::value) <= 8) {
+    reduce_by_atomics(by.running, in, bins, stray);
   } else {
-    launch(by.running, in.extent(), blocks,
-           reduce_by_index_kernel<false, In, Out, Op, tuning>{{}, in, bins, stray, share, 0});
+    sort_into_bins(by.running, in, bins, stray);
   }
 }
 

@@ -8,14 +8,19 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 // A block takes a strip of `across` packs of columns, and one piece of its rows. Each thread folds one pack of
 // columns over some of those rows, and the `down` threads that share a pack then fold their results together.
-template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_kernel : Tuning {
+template <int N, class In, class Reducer, class Out, class Tuning> struct reduce_cols_kernel : Tuning {
   using state = typename Reducer::state;
-
-  /// A word, so that a warp's loads lie side by side whatever the length and alignment of a row.
-  static constexpr int pack_size = std::min(std::max(In::traits.pack_size / 4, 1), values_in<state>(64));
+  static constexpr int pack_size = N;
+  static constexpr int threads = Tuning::threads / (sizeof(state) * N > 32 ? 2 : 1);
+  static constexpr int batch = std::clamp(Tuning::packs * 16 / std::max(4, pack_bytes<In, N>), 1, Tuning::packs * 4);
+  /// The tuning is for a word with a state of up to 16 bytes.
+  static constexpr int resident_blocks =
+      sizeof(state) * N <= 16 && !In::traits.hides_loads && pack_bytes<In, N> <= 8
+          ? Tuning::resident_blocks
+          : blocks_that_fit(4, threads, (batch * std::max(4, pack_bytes<In, N>)) + (3 * N * sizeof(state)));
 
   struct shared {
-    partial<state> totals[pack_size][Tuning::threads];
+    partial<state> totals[pack_size][threads];
   };
 
   In in;
@@ -30,33 +35,31 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
     const auto [piece, strip] = by_strips.split(simt::block_index());
     const int y = simt::thread_index() / across;
     const index_t col = ((strip * across) + (simt::thread_index() % across)) * pack_size;
-    const int count = y < down ? share_of(in.extent().cols - col, pack_size) : 0;
+    const bool is_mine = y < down && col < in.extent().cols;
 
     partial<state> totals[pack_size];
-    if (count > 0) {
-      fold_my_rows(piece * down * rows_per_thread, y, col, count, totals);
+    if (is_mine) {
+      fold_my_rows(piece * down * rows_per_thread, y, col, totals);
     }
     fold_down(memory, y, totals);
 
     SLUICE_UNROLL
     for (int k = 0; k < pack_size; ++k) {
-      if (y == 0 && k < count) {
+      if (y == 0 && is_mine) {
         results.write(reducer, col + k, (piece * in.extent().cols) + col + k, *totals[k]);
       }
     }
   }
 
   /// Where order does not matter the threads take rows by turns, so that a narrow matrix is read side by side.
-  SLUICE_DEVICE void fold_my_rows(index_t top, int y, index_t col, int count, partial<state>* totals) const {
-    constexpr int batch =
-        std::clamp<int>(Tuning::packs * 16 / sizeof(fetched_from<In, pack_size>), 1, Tuning::packs * 4);
+  SLUICE_DEVICE void fold_my_rows(index_t top, int y, index_t col, partial<state>* totals) const {
     const int step = any_order<Reducer> ? down : 1;
     const int first = any_order<Reducer> ? y : y * rows_per_thread;
     const int end = share_of(in.extent().rows - top, first + (step * rows_per_thread));
     int row = first;
     const auto fold_batches = [&](auto rows) {
       for (; row + ((rows - 1) * step) < end; row += rows * step) {
-        fold_batch<decltype(rows)::value>(cell{top + row, col}, step, count, totals);
+        fold_batch<decltype(rows)::value>(cell{top + row, col}, step, totals);
       }
     };
     fold_batches(std::integral_constant<int, batch>{});
@@ -66,19 +69,17 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
     fold_batches(std::integral_constant<int, 1>{});
   }
 
-  template <int Rows> SLUICE_DEVICE void fold_batch(cell at, index_t step, int count, partial<state>* totals) const {
+  template <int Rows> SLUICE_DEVICE void fold_batch(cell at, index_t step, partial<state>* totals) const {
     fetched_from<In, pack_size> fetched[Rows];
     SLUICE_UNROLL
     for (int p = 0; p < Rows; ++p) {
-      fetched[p] = in.template fetch<pack_size>(cell{at.row + (p * step), at.col}, count);
+      fetched[p] = in.template fetch<pack_size>(cell{at.row + (p * step), at.col}, pack_size);
     }
     SLUICE_UNROLL
     for (int p = 0; p < Rows; ++p) {
       SLUICE_UNROLL
       for (int k = 0; k < pack_size; ++k) {
-        if (k < count) {
-          totals[k].append(reducer.lift(in.evaluate(fetched[p][k]), at.row + (p * step)), reducer);
-        }
+        totals[k].append(reducer.lift(in.evaluate(fetched[p][k]), at.row + (p * step)), reducer);
       }
     }
   }
@@ -104,10 +105,9 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_cols_k
   }
 };
 
-/// Writes the result of column j of a view that is not empty to `out[j]`.
-template <class In, class Reducer, class Out>
-void reduce_cols(const call& running, const In& in, const Reducer& reducer, const Out& out) {
-  using kernel = reduce_cols_kernel<In, Reducer, Out, columns_tuning>;
+template <int N, class In, class Reducer, class Out>
+void reduce_cols_by(const call& running, const In& in, const Reducer& reducer, const Out& out) {
+  using kernel = reduce_cols_kernel<N, In, Reducer, Out, columns_tuning>;
   const auto [rows, cols] = in.extent();
   const index_t packs = ceil_div(cols, kernel::pack_size);
   const index_t even_share = rows * packs / (kernel::threads * kernel::least_blocks);
@@ -122,7 +122,19 @@ void reduce_cols(const call& running, const In& in, const Reducer& reducer, cons
   launch(running, rows * cols, pieces * strips,
          kernel{{}, in, reducer, {out, pieces, states.data()}, divider(strips), across, down, per_thread});
   if (pieces > 1) {
-    reduce_cols(running, reshape(memory_view(states.view()), {pieces, cols}), resume(reducer), out);
+    reduce_cols_by<1>(running, reshape(memory_view(states.view()), {pieces, cols}), resume(reducer), out);
+  }
+}
+
+/// Writes the result of column j of a view that is not empty to `out[j]`. A thread takes a word of small elements if
+/// rows are whole words, so that a warp's loads lie side by side whatever the length of a row.
+template <class In, class Reducer, class Out>
+void reduce_cols(const call& running, const In& in, const Reducer& reducer, const Out& out) {
+  constexpr int in_word = std::min({std::max(In::traits.pack_size / 4, 1), values_in<typename Reducer::state>(64)});
+  if (in.extent().cols % in_word == 0) {
+    reduce_cols_by<in_word>(running, in, reducer, out);
+  } else {
+    reduce_cols_by<1>(running, in, reducer, out);
   }
 }
 

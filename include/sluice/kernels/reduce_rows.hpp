@@ -1,6 +1,7 @@
 // Reduces each row of a matrix. Short rows go through shared memory, and long ones to warps.
 #pragma once
 
+#include <sluice/detail/views/steps.hpp>
 #include <sluice/kernels/block/row_tile.hpp>
 #include <sluice/kernels/reduce_cols.hpp>
 #include <sluice/kernels/warp/fold.hpp>
@@ -11,6 +12,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class In, class Reducer, class Out, class Tuning> struct short_rows_kernel : Tuning {
   using state = typename Reducer::state;
   using tile_type = row_tile<Tuning, In>;
+  static constexpr int resident_blocks = staged_blocks<Tuning, element_t<In>, state>;
   struct alignas(64) shared {};
 
   /// A longer row gives a warp a full batch of loads of its own.
@@ -36,10 +38,23 @@ template <class In, class Reducer, class Out, class Tuning> struct short_rows_ke
   }
 };
 
+/// Returns false, having done nothing, if the rows are too long.
+template <class Out, class In, class Reducer>
+bool try_short_rows(const call& running, const Out& out, const In& in, const Reducer& reducer) {
+  using kernel = short_rows_kernel<In, Reducer, Out, staged_tuning>;
+  if (in.extent().cols > std::min<index_t>(kernel::tile_type::longest_run * warp_size, kernel::short_row)) {
+    return false;
+  }
+  const typename kernel::tile_type tile(in.extent(), in.rows_adjoin());
+  launch(running, count_of(in.extent()), tile.tiles(), kernel{{}, in, reducer, out, tile}, tile.stash_bytes());
+  return true;
+}
+
 /// Each warp folds one piece of a row.
 template <class In, class Reducer, class Out, class Tuning> struct long_rows_kernel : Tuning {
   using fold = warp_fold<In, Reducer, Tuning::packs>;
   static constexpr int warps = Tuning::threads / warp_size;
+  static constexpr int resident_blocks = blocks_that_fit(Tuning::resident_blocks, Tuning::threads, fold::held_bytes);
   struct shared {};
 
   In in;
@@ -84,13 +99,11 @@ void run_reduce_rows(by_kernels by, const In& in, const Reducer& reducer, const 
   if constexpr (In::traits.column_major) {
     reduce_cols(by.running, transposed(in), reducer, out);
   } else {
-    using kernel = short_rows_kernel<In, Reducer, Out, staged_tuning>;
-    if (in.extent().cols <= std::min<index_t>(kernel::tile_type::longest_run * warp_size, kernel::short_row)) {
-      const typename kernel::tile_type tile(in.extent(), in.rows_adjoin());
-      launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, reducer, out, tile}, tile.stash_bytes());
-    } else {
-      reduce_long_rows(by.running, in, reducer, out);
+    if (with_small_elements(in, reducer,
+                            [&](const auto&... plan) { return try_short_rows(by.running, out, plan...); })) {
+      return;
     }
+    reduce_long_rows(by.running, in, reducer, out);
   }
 }
 

@@ -3,8 +3,8 @@
 
 #include <sluice/detail/reducer.hpp>
 #include <sluice/kernels/block/look_back.hpp>
-#include <sluice/kernels/block/stash.hpp>
 #include <sluice/kernels/warp/rank.hpp>
+#include <sluice/kernels/warp/regroup.hpp>
 #include <sluice/kernels/warp/runs.hpp>
 #include <sluice/kernels/warp/stream.hpp>
 
@@ -18,8 +18,15 @@ template <class In, class Reducer, class Results, class Tuning> struct runs_kern
   static constexpr int warps = Tuning::threads / warp_size;
   static constexpr int pack_size = Results::pack_size;
   static constexpr int fitting = std::max<int>(1, Tuning::thread_bytes / Results::parked_bytes);
-  static constexpr int most_packs = sizeof(element_t<In>) * pack_size > 64 ? 1 : Tuning::packs;
+  static constexpr int most_packs = pack_bytes<In, pack_size> > 64 ? 1 : Tuning::packs;
   static constexpr int packs = ceil_div(fitting, ceil_div(fitting, most_packs)); // So that whole batches fill the tile.
+  static constexpr int bytes = pack_bytes<In, pack_size>;
+  static constexpr int in_flight = std::min(packs, std::max(1, 144 / bytes));
+  static constexpr int resident_blocks =
+      sizeof(state) <= 8 && In::traits.bytes <= 16 && sizeof(element_t<In>) <= 16
+          ? Tuning::resident_blocks
+          : blocks_that_fit(Tuning::resident_blocks, Tuning::threads,
+                            (in_flight * bytes) + (pack_size * sizeof(element_t<In>)) + (4 * sizeof(state)));
 
   struct stretch {
     partial<state> open; ///< The fold of the elements after its last end.
@@ -45,7 +52,6 @@ template <class In, class Reducer, class Results, class Tuning> struct runs_kern
     typename Results::parking parked(room, warp_share);
 
     partial<state> open;
-    constexpr int in_flight = packs > 3 && sizeof(fetched_from<In, pack_size>) > 48 ? 3 : packs; // Or registers spill.
     warp_stream<pack_size, in_flight>::read(
         in, first, length, [&](int /*p*/, const auto& fetched, int offset, int count) {
           slot<element_t<In>> elements[pack_size];
@@ -75,12 +81,16 @@ template <class In, class Reducer, class Results, class Tuning> struct runs_kern
     stretch of_tile;
     SLUICE_UNROLL
     for (int w = 0; w < warps; ++w) {
-      before_warp = w == warp_index() ? of_tile : before_warp;
+      if (w == warp_index()) {
+        before_warp = of_tile;
+      }
       of_tile = join(of_tile, memory.of_warp[w]);
     }
     const partial<stretch> earlier = chain.fold_before(memory.chain, 0, static_cast<int>(tile), of_tile, join);
-    const stretch before = earlier.any ? join(*earlier, before_warp) : before_warp;
-    results.write(parked, first, length, before.open, before.ends, reducer);
+    if (earlier.any) {
+      before_warp = join(*earlier, before_warp);
+    }
+    results.write(parked, first, length, before_warp.open, before_warp.ends, reducer);
   }
 };
 
@@ -126,7 +136,7 @@ template <scan_kind Kind, class State, int N, class Out> struct scanned_runs {
   SLUICE_DEVICE void write(const parking& parked, index_t first, int length, const partial<State>& open,
                            index_t /*ends*/, const Reducer& reducer) const {
     const int last_joined = open.any ? parked.first_end : -1;
-    const auto write_pack = [&](int offset, int count, bool may_join) {
+    const auto results_at = [&](int offset, int count, bool may_join) {
       const pack<State, N> folds = parked.folds.template pack_at<N>(offset);
       const unsigned starts = exclusive ? parked.starts[static_cast<unsigned>(offset) / N] : 0;
       pack<typename Out::value_type, N> values;
@@ -140,17 +150,27 @@ template <scan_kind Kind, class State, int N, class Out> struct scanned_runs {
           values.set(k, convert<typename Out::value_type>(here.any ? reducer.finish(*here, 0) : reducer.empty()));
         }
       }
-      out.store(first + offset, values, count);
+      return values;
+    };
+    const auto write_pack = [&](int offset, int count, bool may_join) {
+      out.store(first + offset, results_at(offset, count, may_join), count);
     };
     int offset = lane_index() * N;
-    for (; offset < length && (offset <= last_joined || offset + N > length); offset += warp_size * N) {
-      write_pack(offset, share_of(length - offset, N), true);
-    }
-    for (; offset + N <= length; offset += warp_size * N) {
-      write_pack(offset, N, false);
-    }
-    if (offset < length) {
-      write_pack(offset, length - offset, false);
+    if constexpr (needs_regrouping<Out, N> && sizeof(element_t<Out>) <= sizeof(State)) {
+      for (int row_start = 0; row_start < length; row_start += warp_size * N, offset += warp_size * N) {
+        const int count = share_of(length - offset, N);
+        store_regrouped(out, first + offset, results_at(offset, count, true), count, parked.folds.room_at(row_start));
+      }
+    } else {
+      for (; offset < length && (offset <= last_joined || offset + N > length); offset += warp_size * N) {
+        write_pack(offset, share_of(length - offset, N), true);
+      }
+      for (; offset + N <= length; offset += warp_size * N) {
+        write_pack(offset, N, false);
+      }
+      if (offset < length) {
+        write_pack(offset, length - offset, false);
+      }
     }
   }
 };
@@ -231,16 +251,15 @@ void launch_runs(const call& running, const In& in, const Reducer& reducer, cons
 template <scan_kind Kind, class In, class Reducer, class Out>
 void run_scan_runs(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
   using state = typename Reducer::state;
-  launch_runs<scan_runs_tuning>(
-      by.running, in, reducer,
-      scanned_runs<Kind, state, std::min(common_pack_size<In, Out>, values_in<state>(32)), Out>{out});
+  launch_runs<scan_runs_tuning>(by.running, in, reducer,
+                                scanned_runs<Kind, state, scanned_pack_size<state, In, Out>, Out>{out});
 }
 
 template <class In, class Keys, class Reducer, class Out>
 void run_reduce_runs(by_kernels by, const In& in, const Keys& keys, const Reducer& reducer, const Out& out,
                      index_t* count) {
   using state = typename Reducer::state;
-  constexpr int pack_size = std::min({In::traits.pack_size, values_in<state>(32), values_in<element_t<Keys>>(32)});
+  constexpr int pack_size = std::min(scanned_pack_size<state, In>, values_in<element_t<Keys>>(32));
   launch_runs<reduce_runs_tuning>(by.running, in, reducer, reduced_runs<Keys, state, pack_size, Out>{keys, out, count});
 }
 

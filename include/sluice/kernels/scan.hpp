@@ -3,7 +3,7 @@
 
 #include <sluice/detail/reducer.hpp>
 #include <sluice/kernels/block/look_back.hpp>
-#include <sluice/kernels/block/packs.hpp>
+#include <sluice/kernels/warp/regroup.hpp>
 #include <sluice/kernels/warp/stream.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -14,7 +14,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   using state = typename Reducer::state;
   using chain_type = look_back<state>;
   static constexpr int warps = Tuning::threads / warp_size;
-  static constexpr int pack_size = std::min(common_pack_size<In, Out>, values_in<state>(32));
+  static constexpr int pack_size = scanned_pack_size<state, In, Out>;
   static constexpr int lane_row = warp_size * pack_size;
 
   struct alignas(std::max<std::size_t>(widest_access(sizeof(state) * pack_size), alignof(state))) parked_pack
@@ -23,9 +23,12 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   /// Wide states get a tile of whole, short batches, which leaves registers and room for one more block.
   static constexpr bool is_wide = sizeof(parked_pack) > 16;
   static constexpr int fitting = std::max<int>(1, Tuning::packs* Tuning::batches * 16 / sizeof(parked_pack));
-  static constexpr int packs = std::min(is_wide ? Tuning::wide_packs : Tuning::packs, fitting);
+  static constexpr int bytes = pack_bytes<In, pack_size>;
+  static constexpr int packs = std::min(packs_in_flight(is_wide ? Tuning::wide_packs : Tuning::packs, bytes), fitting);
   static constexpr int most_packs = fitting / packs * packs;
-  static constexpr int resident_blocks = is_wide ? Tuning::wide_resident_blocks : Tuning::resident_blocks;
+  static constexpr int resident_blocks =
+      blocks_that_fit(is_wide ? Tuning::wide_resident_blocks : Tuning::resident_blocks, Tuning::threads,
+                      sizeof(state) <= 8 ? packs * bytes : (packs * bytes) + sizeof(parked_pack) + (3 * sizeof(state)));
   using stream = warp_stream<pack_size, packs>;
 
   /// The parked packs follow it.
@@ -38,13 +41,11 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   Reducer reducer;
   Out out;
   chain_type chain;
-  divider by_fastest; ///< Tickets run along the rows, or down them where memory does.
+  divider by_tiles;
   int warp_share;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    const cell split = by_fastest.split(chain.take_ticket(memory.chain));
-    const index_t row = In::traits.column_major ? split.col : split.row;
-    const index_t tile = In::traits.column_major ? split.row : split.col;
+    const auto [row, tile] = by_tiles.split(chain.take_ticket(memory.chain));
     const cell first{row, ((tile * warps) + warp_index()) * warp_share};
     const int length = share_of(in.extent().cols - first.col, warp_share);
     parked_pack* parked = reinterpret_cast<parked_pack*>(&memory + 1) + (warp_index() * (warp_share / pack_size));
@@ -71,12 +72,22 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
     partial<state> before = chain.fold_before(memory.chain, row, static_cast<int>(tile), *of_tile, reducer);
     before.append(before_warp, reducer);
 
+    const auto results_at = [&](int offset, int count) {
+      return results_of(parked[static_cast<unsigned>(offset) / pack_size], offset, count, before);
+    };
     int offset = lane_index() * pack_size;
-    for (; offset + pack_size <= length; offset += lane_row) {
-      write(first, offset, pack_size, parked[static_cast<unsigned>(offset) / pack_size], before);
-    }
-    if (offset < length) {
-      write(first, offset, length - offset, parked[static_cast<unsigned>(offset) / pack_size], before);
+    if constexpr (needs_regrouping<Out, pack_size> && sizeof(element_t<Out>) <= sizeof(state)) {
+      for (int row_start = 0; row_start < length; row_start += lane_row, offset += lane_row) {
+        const int count = share_of(length - offset, pack_size);
+        store_regrouped(out, first + offset, results_at(offset, count), count, parked + (row_start / pack_size));
+      }
+    } else {
+      for (; offset + pack_size <= length; offset += lane_row) {
+        out.store(first + offset, results_at(offset, pack_size), pack_size);
+      }
+      if (offset < length) {
+        out.store(first + offset, results_at(offset, length - offset), length - offset);
+      }
     }
   }
 
@@ -113,7 +124,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
     return scanned;
   }
 
-  SLUICE_DEVICE void write(cell first, int offset, int count, parked_pack scanned, const partial<state>& before) const {
+  SLUICE_DEVICE auto results_of(parked_pack scanned, int offset, int count, const partial<state>& before) const {
     using U = typename Out::value_type;
     pack<U, pack_size> results;
     SLUICE_UNROLL
@@ -126,7 +137,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
         results.set(k, convert<U>(here.any ? reducer.finish(*here, 0) : reducer.empty()));
       }
     }
-    out.store(first + offset, results, count);
+    return results;
   }
 };
 
@@ -144,13 +155,7 @@ void run_scan(by_kernels by, const In& in, const Reducer& reducer, const Out& ou
   buffer<std::uint64_t> chain_storage;
   const typename kernel::chain_type chain(by.running, chain_storage, rows, tiles);
   launch(by.running, rows * cols, rows * tiles,
-         kernel{{},
-                in,
-                reducer,
-                out,
-                chain,
-                divider(In::traits.column_major ? rows : tiles),
-                static_cast<int>(packs * kernel::lane_row)},
+         kernel{{}, in, reducer, out, chain, divider(tiles), static_cast<int>(packs * kernel::lane_row)},
          static_cast<std::size_t>(packs) * kernel::threads * sizeof(typename kernel::parked_pack));
 }
 

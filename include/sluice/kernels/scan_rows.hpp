@@ -4,6 +4,8 @@
 #include <sluice/kernels/block/row_tile.hpp>
 #include <sluice/kernels/block/scan.hpp>
 #include <sluice/kernels/scan.hpp>
+#include <sluice/kernels/scan_cols.hpp>
+#include <sluice/views/transpose.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -12,6 +14,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   using state = typename Reducer::state;
   using tile_type = row_tile<Tuning, In, Out>;
   using group_scan = block_scan<state, Tuning::threads>;
+  static constexpr int resident_blocks = staged_blocks<Tuning, element_t<In>, state>;
 
   struct alignas(64) shared {
     typename group_scan::shared scan;
@@ -31,18 +34,8 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
       if (tile.width() > 1) {
         so_far = group_scan(memory.scan, fold_run<state>(mine.count, reducer, state_at), reducer, tile.width()).before;
       }
-      const auto scan_element = [&](int k, partial<state> before) {
-        so_far = before;
-        so_far.append(state_at(k), reducer);
-        const partial<state> wanted = Kind == scan_kind::inclusive ? so_far : before;
-        results.set(mine.index + k, convert<U>(wanted.any ? reducer.finish(*wanted, 0) : reducer.empty()));
-      };
-      if (mine.count > 0) {
-        scan_element(0, so_far);
-      }
-      for (int k = 1; k < mine.count; ++k) {
-        scan_element(k, {so_far.held, true});
-      }
+      scan_run<Kind>(so_far, mine.count, reducer, state_at,
+                     [&](int k, const auto& result) { results.set(mine.index + k, convert<U>(result)); });
     });
     tile.store(out, results);
   }
@@ -52,7 +45,9 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
 template <scan_kind Kind, class In, class Reducer, class Out>
 void run_scan_rows(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
   using kernel = scan_rows_kernel<Kind, In, Reducer, Out, staged_tuning>;
-  if (kernel::tile_type::holds(in.extent().cols, sizeof(typename kernel::shared))) {
+  if constexpr (In::traits.column_major) {
+    scan_cols<Kind>(by.running, transposed(in), reducer, transposed(out));
+  } else if (kernel::tile_type::holds(in.extent().cols, sizeof(typename kernel::shared))) {
     const typename kernel::tile_type tile(in.extent(), in.rows_adjoin() && out.rows_adjoin());
     launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, reducer, out, tile}, tile.stash_bytes());
   } else {

@@ -31,9 +31,6 @@ SLUICE_DEVICE int popcount(unsigned bits) { return __popc(bits); }
 /// Orders this thread's memory accesses as every other block sees them.
 SLUICE_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 
-/// The same as the other threads of this block see them.
-SLUICE_DEVICE void block_fence() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
-
 // These return the old value. `T` is `unsigned` or `unsigned long long`, or for addition, `float` or `double` too.
 template <class T> SLUICE_DEVICE T atomic_add(T* sum, std::type_identity_t<T> amount) { return atomicAdd(sum, amount); }
 template <class T> SLUICE_DEVICE T atomic_exchange(T* word, std::type_identity_t<T> to) { return atomicExch(word, to); }
@@ -41,6 +38,10 @@ template <class T> SLUICE_DEVICE T atomic_compare_exchange(T* word, T expected, 
   return atomicCAS(word, expected, to);
 }
 
+template <class T> SLUICE_DEVICE T atomic_peek(const T* word) { return *static_cast<const volatile T*>(word); }
+SLUICE_DEVICE void atomic_max(std::uint64_t* most, std::uint64_t value) {
+  atomicMax(reinterpret_cast<unsigned long long*>(most), value);
+}
 SLUICE_DEVICE void atomic_or(unsigned* word, unsigned bits) { atomicOr(word, bits); }
 
 struct word_pair {

@@ -16,7 +16,9 @@ struct map_tuning {
 
 struct transpose_tuning {
   static constexpr int threads = 256;
-  static constexpr int resident_blocks = 1;
+  static constexpr int resident_blocks = 6;
+  static constexpr int thread_bytes = 64; // In flight.
+  static constexpr int most_packs = 8;
   static constexpr int tile_bytes = 16 * 1024; // 64 by 64 floats: 256 adjacent bytes on both sides.
 };
 
@@ -71,6 +73,21 @@ struct staged_tuning {
   static constexpr int most_bytes = 70 * 1024; // A row of 16,384 floats, three to a multiprocessor.
 };
 
+/// For rows that are read again from the cache.
+struct reduce_then_tuning {
+  static constexpr int threads = 128;
+  static constexpr int resident_blocks = 8;
+  static constexpr int packs = 4;
+  static constexpr int piece_bytes = 24 * 1024; // The pieces of all running blocks must fit in the cache.
+  static constexpr int slack = 64;              // Blocks by which mapping trails, so that it seldom waits.
+  static constexpr int least_cols = 1024;       // Shorter rows leave threads idle.
+};
+
+struct scan_cols_tuning : staged_tuning {
+  static constexpr int line_bytes = 256; // Of a strip.
+  static constexpr int hop = 128;        // Over all strips, the tiles that one hop of the look-back passes.
+};
+
 /// One block fills a multiprocessor, so that all its warps share the bins.
 struct reduce_by_index_tuning {
   static constexpr int threads = 1024;
@@ -78,8 +95,15 @@ struct reduce_by_index_tuning {
   static constexpr int packs = 4;
   static constexpr int most_bytes = 160 * 1024; // A copy of 1,000 floats for each lane, and room left for loads.
   static constexpr int most_copies = 256;       // Then four threads share each.
+  static constexpr int most_places = 128;       // For each lane, where the bins do not fit.
   static constexpr int most_per_warp =
       1 << 18; // So that a block's counts fit in 32 bits, and its float sums are exact.
+};
+
+struct sorted_bins_tuning {
+  static constexpr int threads = 512;
+  static constexpr int resident_blocks = 2; // One loads while the other sorts.
+  static constexpr int packs = 4;           // Here the most elements for each thread.
 };
 
 /// Long runs for each thread pay for its search in every merge.

@@ -8,6 +8,11 @@ namespace SLUICE_NAMESPACE::detail {
 
 enum class memory_space : std::uint8_t { global, shared };
 
+/// Four of the eight bytes of `low` and `high`, from byte `skip` on.
+SLUICE_DEVICE std::uint32_t byte_window(std::uint32_t low, std::uint32_t high, int skip) {
+  return static_cast<std::uint32_t>(((std::uint64_t{high} << 32U) | low) >> (8 * skip));
+}
+
 template <class T, int N, memory_space Space = memory_space::global> struct wide_access {
   static constexpr bool global = Space == memory_space::global;
   static constexpr int bytes = static_cast<int>(sizeof(T)) * N;
@@ -45,7 +50,7 @@ template <class T, int N, memory_space Space = memory_space::global> struct wide
     }
   }
 
-  /// For small elements at any address: the aligned words inside the pack, and the four bytes left at its
+  /// For elements of small members at any address: the aligned words inside the pack, and the four bytes left at its
   /// two ends, shifted into place. That is 7 loads for 16 bytes, where one for each byte would be 16.
   SLUICE_DEVICE static pack<T, N> load_shifted(const T* from) {
     const auto* first = reinterpret_cast<const unsigned char*>(from);
@@ -56,20 +61,15 @@ template <class T, int N, memory_space Space = memory_space::global> struct wide
       ends |= static_cast<std::uint32_t>(first[i < head ? i : bytes - 4 + i]) << (8 * i);
     }
     slot<words<count>> all;
-    std::uint32_t low = window(0, ends, head); // The head's bytes, at the top of a word.
+    std::uint32_t low = byte_window(0, ends, head); // The head's bytes, at the top of a word.
     SLUICE_UNROLL
     for (int i = 0; i < count; ++i) {
-      const std::uint32_t high = i + 1 < count ? simt::load<1>(first + head + (4 * i)).at[0] : window(ends, 0, head);
-      all.value.at[i] = window(low, high, 4 - head);
+      const std::uint32_t high =
+          i + 1 < count ? simt::load<1>(first + head + (4 * i)).at[0] : byte_window(ends, 0, head);
+      all.value.at[i] = byte_window(low, high, 4 - head);
       low = high;
     }
     return from_bytes<pack<T, N>>(all.value);
-  }
-
-private:
-  /// Four of the eight bytes of `low` and `high`, from byte `skip` on.
-  SLUICE_DEVICE static std::uint32_t window(std::uint32_t low, std::uint32_t high, int skip) {
-    return static_cast<std::uint32_t>(((std::uint64_t{high} << 32U) | low) >> (8 * skip));
   }
 };
 

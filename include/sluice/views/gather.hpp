@@ -14,6 +14,7 @@ public:
   using value_type = typename Base::value_type;
   using reference = typename Base::reference;
   static constexpr view_traits traits{.pack_size = std::min(Base::traits.pack_size, Indices::traits.pack_size),
+                                      .bytes = Base::traits.bytes,
                                       .writable = Base::traits.writable,
                                       .takes_any = Base::traits.takes_any,
                                       .blocked = Base::traits.blocked || Indices::traits.blocked};

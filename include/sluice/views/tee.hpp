@@ -21,7 +21,9 @@ class [[nodiscard]] tee_view : public view_base<tee_view<Base, Out>, typename Ba
 public:
   using value_type = typename Base::value_type;
   using reference = value_type;
-  static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
+  // Rows seldom start where a pack may be stored at once, so there neighbouring lanes get neighbouring elements.
+  static constexpr view_traits traits{.pack_size = grid_view<Base> ? 1 : Base::traits.pack_size,
+                                      .bytes = std::max<int>(Base::traits.bytes, sizeof(value_type)),
                                       .column_major = Base::traits.column_major,
                                       .blocked = Base::traits.blocked || Out::traits.blocked};
 
@@ -33,18 +35,31 @@ public:
     touches_as_teed(out_, visit);
   }
 
+  /// Where it can, it does all its work here, so as to store a whole pack at once.
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
-    return zipped_packs<fetched_from<Base, N>, pack<position, N>>{
-        {base_.template fetch<N>(at, count), positions_from<N>(at)}};
+    if constexpr (stores_packs) {
+      const auto elements = evaluate_pack<value_type, N>(base_, base_.template fetch<N>(at, count), count);
+      out_.store(at, convert_pack<typename Out::value_type>(elements, count), count);
+      return elements;
+    } else {
+      return zipped_packs<fetched_from<Base, N>, pack<position, N>>{
+          {base_.template fetch<N>(at, count), positions_from<N>(at)}};
+    }
   }
 
   template <class Raw> SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
-    const value_type element = base_.evaluate(cuda::std::get<0>(raw));
-    assign(out_.element(cuda::std::get<1>(raw)), element);
-    return element;
+    if constexpr (stores_packs) {
+      return raw;
+    } else {
+      const value_type element = base_.evaluate(cuda::std::get<0>(raw));
+      assign(out_.element(cuda::std::get<1>(raw)), element);
+      return element;
+    }
   }
 
 private:
+  static constexpr bool stores_packs = !grid_view<Base> && !traits.blocked && !Out::traits.takes_any;
+
   Base base_;
   Out out_;
 };

@@ -15,13 +15,14 @@ public:
 
   // What a function loads for itself lies near what the next lane's does only if packs are short.
   static constexpr bool loads_itself = Base::traits.generated || Base::traits.peeks;
-  static constexpr view_traits traits{.pack_size = std::min(Base::traits.pack_size, loads_itself ? 4 : 16),
-                                      .filtered = Base::traits.filtered,
-                                      .column_major = Base::traits.column_major,
-                                      .generated = loads_itself,
-                                      .hides_loads = loads_itself,
-                                      .blocked =
-                                          (Base::traits.blocked && !Base::traits.peeks) || blocks_kernels<value_type>};
+  static constexpr view_traits traits{
+      .pack_size = std::min(Base::traits.pack_size, loads_itself ? std::min(4, values_in<value_type>(64)) : 16),
+      .bytes = loads_itself ? static_cast<int>(sizeof(value_type)) : Base::traits.bytes,
+      .filtered = Base::traits.filtered,
+      .column_major = Base::traits.column_major,
+      .generated = loads_itself,
+      .hides_loads = loads_itself,
+      .blocked = (Base::traits.blocked && !Base::traits.peeks) || blocks_kernels<value_type>};
 
   transform_view(Base base, F f) : transform_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}
 

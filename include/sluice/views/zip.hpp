@@ -26,7 +26,9 @@ private:
 };
 
 template <class... Bases> constexpr view_traits zipped_traits() {
-  return {.pack_size = std::min({Bases::traits.pack_size...}),
+  constexpr int bytes = (Bases::traits.bytes + ...);
+  return {.pack_size = std::min({Bases::traits.pack_size..., values_in<char[bytes]>(largest_kernel_row)}),
+          .bytes = bytes,
           .writable = (Bases::traits.writable && ...),
           .column_major = (Bases::traits.column_major || ...),
           .generated = (Bases::traits.generated && ...),
@@ -59,7 +61,7 @@ public:
   explicit zip_view(Extent extent, Bases... bases)
       : zip_view::view_base(extent), zip_part<Part, Bases>{std::move(bases)}... {}
 
-  template <class Use> [[nodiscard]] auto with_bases(Use use) const { return use(zip_part<Part, Bases>::view...); }
+  template <class Use> auto with_bases(Use use) const { return use(zip_part<Part, Bases>::view...); }
   [[nodiscard]] bool rows_adjoin() const { return (zip_part<Part, Bases>::view.rows_adjoin() && ...); }
   template <class Visit> void touches(Visit&& visit) const { (zip_part<Part, Bases>::view.touches(visit), ...); }
 

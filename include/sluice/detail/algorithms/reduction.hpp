@@ -16,7 +16,7 @@ template <class View, class Reducer> struct reduction_plan {
   using reducer_type = Reducer;
   using result = typename Reducer::result;
   static constexpr bool blocked =
-      View::traits.blocked || blocks_kernels<typename Reducer::state> || blocks_kernels<result>;
+      View::traits.blocked || row_blocks_kernels<typename Reducer::state> || blocks_kernels<result>;
 
   View view;
   Reducer reducer;
@@ -26,24 +26,29 @@ template <class View, class Reducer> struct reduction_plan {
 template <class Reducer> struct skipping_gaps {
   using state = optional<typename Reducer::state>;
   using result = typename Reducer::result;
-  static constexpr bool commutative = false;
+  static constexpr bool commutative = any_order<Reducer>;
 
   Reducer inner;
 
   template <class T> [[nodiscard]] SLUICE_DEVICE state lift(const optional<T>& element, index_t position) const {
     return element ? state(inner.lift(*element, position)) : nullopt;
   }
-  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
-    state both = a;
-    if (b) {
-      both.emplace(a ? inner(*a, *b) : *b);
-    }
-    return both;
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const { return join(a, b, inner); }
+  [[nodiscard]] SLUICE_DEVICE state merge(const state& a, const state& b) const {
+    return join(a, b, merging<Reducer>{inner});
   }
   [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t origin) const {
     return total ? inner.finish(*total, origin) : inner.empty();
   }
   [[nodiscard]] SLUICE_FN result empty() const { return inner.empty(); }
+
+  template <class Op> SLUICE_DEVICE static state join(const state& a, const state& b, const Op& op) {
+    state both = a;
+    if (b) {
+      both.emplace(a ? op(*a, *b) : *b);
+    }
+    return both;
+  }
 };
 
 /// A reducer that loses nothing which a destination of `Stored` could hold. Only folds have anything to widen.

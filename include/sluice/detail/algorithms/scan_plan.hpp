@@ -68,14 +68,4 @@ template <class View, class Reducer> auto plan_scan(const View& view, const Redu
   }
 }
 
-/// Outside the segments every element does, so that the operator never joins two of those.
-struct ends_segment {
-  using value_type = bool;
-  index_t segments;
-
-  SLUICE_DEVICE bool operator()(const segment_place& place) const {
-    return place.is_last || place.segment < 0 || place.segment == segments;
-  }
-};
-
 } // namespace SLUICE_NAMESPACE::detail

@@ -21,12 +21,7 @@ template <class Call, sized_device_range In, class Out> void write(const Call& r
   if constexpr (is_better_transposed<Out>) {
     write(running, transposed(in), transposed(out));
   } else if constexpr (grid_view<In> && In::traits.column_major && std::same_as<decltype(by), const by_kernels>) {
-    constexpr index_t narrow = 16; // A tile across so few rows or columns would be mostly empty.
-    if (std::min(in.extent().rows, in.extent().cols) >= narrow) {
-      run_transpose(by, transposed(in), out);
-    } else {
-      run_map(by, in, out);
-    }
+    run_transpose(by, transposed(in), out);
   } else {
     run_map(by, in, taking<element_t<In>>(out));
   }

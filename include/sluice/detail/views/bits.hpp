@@ -26,7 +26,7 @@ template <class Word> class [[nodiscard]] bits_view : public view_base<bits_view
 public:
   using value_type = bool;
   using reference = std::conditional_t<std::is_const_v<Word>, bool, bit_reference<Word>>;
-  static constexpr view_traits traits{.writable = !std::is_const_v<Word>, .stores_by_warp = true};
+  static constexpr view_traits traits{.bytes = 1, .writable = !std::is_const_v<Word>, .stores_by_warp = true};
 
   explicit bits_view(basic_bit_span<Word> bits)
       : bits_view::view_base(static_cast<index_t>(bits.size())), bits_(bits) {}

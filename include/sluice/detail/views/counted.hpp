@@ -11,8 +11,10 @@ class [[nodiscard]] counted_view : public view_base<counted_view<Base, Count>, i
 public:
   using value_type = typename Base::value_type;
   using reference = value_type;
-  static constexpr view_traits traits{
-      .pack_size = Base::traits.pack_size, .filtered = true, .blocked = Base::traits.blocked};
+  static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
+                                      .bytes = Base::traits.bytes,
+                                      .filtered = true,
+                                      .blocked = Base::traits.blocked};
 
   counted_view(Base base, Count count)
       : counted_view::view_base(base.extent()), base_(std::move(base)), count_(std::move(count)) {}

@@ -29,7 +29,8 @@ class [[nodiscard]] generate_view : public view_base<generate_view<Generator, Ex
 public:
   using value_type = typename Generator::value_type;
   using reference = value_type;
-  static constexpr view_traits traits{.pack_size = PackSize, .generated = true, .blocked = blocks_kernels<value_type>};
+  static constexpr view_traits traits{
+      .pack_size = PackSize, .bytes = sizeof(value_type), .generated = true, .blocked = blocks_kernels<value_type>};
 
   generate_view(Generator generator, Extent extent)
       : generate_view::view_base(extent), generator_(std::move(generator)) {}

@@ -15,8 +15,10 @@ class inside_segments_view : public view_base<inside_segments_view<Base, Offsets
 public:
   using value_type = typename Base::value_type;
   using reference = value_type;
-  static constexpr view_traits traits{
-      .pack_size = Base::traits.pack_size, .filtered = true, .blocked = Base::traits.blocked};
+  static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
+                                      .bytes = Base::traits.bytes,
+                                      .filtered = true,
+                                      .blocked = Base::traits.blocked};
 
   inside_segments_view(Base base, Offsets offsets)
       : inside_segments_view::view_base(base.extent()), base_(std::move(base)), offsets_(std::move(offsets)) {}

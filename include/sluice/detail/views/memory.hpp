@@ -19,8 +19,10 @@ class [[nodiscard]] memory_view : public view_base<memory_view<Memory>, decltype
 public:
   using value_type = std::remove_const_t<T>;
   using reference = std::conditional_t<std::is_const_v<T>, value_type, T&>;
-  static constexpr view_traits traits{
-      .pack_size = pack_size_of<T>, .writable = !std::is_const_v<T>, .blocked = blocks_kernels<value_type>};
+  static constexpr view_traits traits{.pack_size = pack_size_of<T>,
+                                      .bytes = sizeof(T),
+                                      .writable = !std::is_const_v<T>,
+                                      .blocked = blocks_kernels<value_type>};
 
   explicit memory_view(Memory memory) : memory_view::view_base(extent_of(memory)), memory_(memory) {}
 
@@ -69,7 +71,7 @@ public:
       if (count == N && is_aligned<N>(at)) {
         return fetch_aligned<N>(at);
       }
-      if constexpr (sizeof(T) <= 2 && N >= 8) {
+      if constexpr (alignof(T) < 4 && N * sizeof(T) >= 12) {
         if (count == N) {
           return wide_access<value_type, N>::load_shifted(&element(at));
         }
@@ -112,6 +114,10 @@ private:
 
 template <class V> inline constexpr bool is_memory_view = false;
 template <class Memory> inline constexpr bool is_memory_view<memory_view<Memory>> = true;
+
+/// Whether it is rows of adjacent `T`s in memory, which may be written as bytes.
+template <class V, class T>
+concept rows_of = std::same_as<V, memory_view<span<T>>> || std::same_as<V, memory_view<pitched_view<T>>>;
 
 template <class V, int N>
 concept loads_wide = is_memory_view<V> && V::template is_wide<N>;

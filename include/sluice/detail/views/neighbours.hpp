@@ -36,6 +36,7 @@ public:
   using value_type = result_t<F, typename Base::value_type>;
   using reference = value_type;
   static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
+                                      .bytes = Base::traits.bytes,
                                       .blocked = Base::traits.blocked || blocks_kernels<value_type>};
 
   neighbours_view(Base base, F f)

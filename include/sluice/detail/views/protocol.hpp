@@ -40,6 +40,7 @@ using cuda::std::optional;
 
 struct view_traits {
   int pack_size = 16;    ///< The most elements that are worth fetching at once. A power of two.
+  int bytes = 4;         ///< About what an element takes of the registers while it is being loaded.
   bool filtered = false; ///< Whether `evaluate` may drop an element.
   bool writable = false;
   bool column_major = false; ///< Whether memory runs down the view's columns.
@@ -89,6 +90,34 @@ using fetched_from = decltype(std::declval<const V&>().template fetch<N>(positio
 /// One element, or an `optional` one from a filtered view.
 template <class V, class At> SLUICE_DEVICE auto read(const V& view, At at) {
   return view.evaluate(view.template fetch<1>(at, 1)[0]);
+}
+
+/// Evaluates the first `count` of a pack's elements, as `To`s.
+template <class To, int N, class View, class Fetched>
+SLUICE_DEVICE pack<To, N> evaluate_pack(const View& view, const Fetched& fetched, int count) {
+  pack<To, N> values;
+  SLUICE_UNROLL
+  for (int k = 0; k < N; ++k) {
+    if (k < count) {
+      values.set(k, convert<To>(view.evaluate(fetched[k])));
+    }
+  }
+  return values;
+}
+
+template <class To, class From, int N> SLUICE_DEVICE pack<To, N> convert_pack(const pack<From, N>& from, int count) {
+  if constexpr (std::same_as<To, From>) {
+    return from;
+  } else {
+    pack<To, N> values;
+    SLUICE_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (k < count) {
+        values.set(k, convert<To>(from[k]));
+      }
+    }
+    return values;
+  }
 }
 
 /// One element, with references in place of members if the view `peeks`.

@@ -29,17 +29,20 @@ struct position_map {
 template <class Base, class Map, class Extent>
 class [[nodiscard]] remap_view : public view_base<remap_view<Base, Map, Extent>, Extent> {
   using position = position_in<Extent>;
+  static constexpr bool repeats = Map::runs == run::repeated && !Base::traits.blocked; // Then a pack is one load.
 
 public:
   using value_type = typename Base::value_type;
-  static constexpr view_traits traits{.pack_size = Base::traits.pack_size,
-                                      .filtered = Base::traits.filtered,
-                                      .writable = Base::traits.writable && Map::writable,
-                                      .column_major = Map::template column_major<Base>,
-                                      .generated = Base::traits.generated,
-                                      .hides_loads = Base::traits.hides_loads,
-                                      .takes_any = Base::traits.takes_any,
-                                      .blocked = Base::traits.blocked};
+  static constexpr view_traits traits{
+      .pack_size = repeats ? 16 : Base::traits.pack_size,
+      .bytes = Map::writable ? Base::traits.bytes : (Base::traits.bytes + 3) / 4, // Repeats come soon, from the cache.
+      .filtered = Base::traits.filtered,
+      .writable = Base::traits.writable && Map::writable,
+      .column_major = Map::template column_major<Base>,
+      .generated = Base::traits.generated,
+      .hides_loads = Base::traits.hides_loads,
+      .takes_any = Base::traits.takes_any,
+      .blocked = Base::traits.blocked};
   using reference = std::conditional_t<Map::writable, typename Base::reference, value_type>;
 
   remap_view(Base base, Map map, Extent extent)

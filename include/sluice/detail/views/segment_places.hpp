@@ -34,7 +34,6 @@ template <class Offsets> struct segment_landmarks {
 struct segment_place {
   index_t segment;
   index_t position;
-  bool is_last;
 };
 
 /// Yields `describe(place)` for each element. It searches once for each segment that a pack reaches into.
@@ -68,7 +67,7 @@ public:
           first = passed > 0 ? offsets_[passed - 1] : 0;
           last = passed <= offsets_.count ? offsets_[passed] : INT64_MAX;
         }
-        places.set(k, describe_(segment_place{passed - 1, i + k - first, i + k + 1 == last}));
+        places.set(k, describe_(segment_place{passed - 1, i + k - first}));
       }
     }
     return places;
@@ -103,6 +102,7 @@ public:
   within_segments_view(Base base, Offsets offsets)
       : within_segments_view::view_base(base.extent()), base_(std::move(base)), offsets_(std::move(offsets)) {}
 
+  [[nodiscard]] const Base& base() const { return base_; }
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }
   [[nodiscard]] SLUICE_DEVICE reference element(index_t i) const { return {*this, i}; }
 

@@ -20,15 +20,14 @@ template <class T> SLUICE_DEVICE void add_atomically(T& sum, T value) {
   simt::atomic_add(reinterpret_cast<Native*>(&sum), static_cast<Native>(value));
 }
 
-/// Calls `change(state)` while no other thread does, and leaves the state that it returns. A state is never `locked`.
-template <class Fence, class Change> SLUICE_DEVICE void with_lock(unsigned* word, Fence fence, Change change) {
-  constexpr unsigned locked = ~0U;
+/// Calls `change()` while no other thread does. `word` is zero while the lock is free.
+template <class Change> SLUICE_DEVICE void with_lock(unsigned* word, Change change) {
   for (;; simt::pause(20)) {
-    if (const unsigned state = simt::atomic_exchange(word, locked); state != locked) {
-      fence();
-      const unsigned next = change(state);
-      fence();
-      simt::atomic_exchange(word, next);
+    if (simt::atomic_exchange(word, 1) == 0) {
+      simt::fence();
+      change();
+      simt::fence();
+      simt::atomic_exchange(word, 0);
       return;
     }
   }
@@ -37,15 +36,23 @@ template <class Fence, class Change> SLUICE_DEVICE void with_lock(unsigned* word
 /// A destination in global memory.
 template <class Out, class Op> struct global_bins {
   using T = typename Out::value_type;
+  using operation = Op;
   static constexpr index_t lock_count = workspace::zeroed_bytes / sizeof(unsigned);
+
+  static constexpr bool in_memory = std::is_lvalue_reference_v<typename Out::reference>;
+  /// Otherwise threads that meet at a bin take turns, each with a trip to memory.
+  static constexpr bool adds_natively = in_memory && hardware_addition<Op, T>;
 
   Out out;
   mutable Op op;
   unsigned* locks; ///< For elements that no atomic can hold. Zero when they are free.
 
-  SLUICE_DEVICE void combine(index_t bin, const T& value) const {
-    constexpr bool in_memory = std::is_lvalue_reference_v<typename Out::reference>;
-    if constexpr (in_memory && hardware_addition<Op, T>) {
+  /// The operator on values on their way here, which may be of another type.
+  template <class V> SLUICE_DEVICE V operator()(const V& a, const V& b) const { return static_cast<V>(op(a, b)); }
+
+  template <class V> SLUICE_DEVICE void combine(index_t bin, const V& given) const {
+    const T value = convert<T>(given);
+    if constexpr (adds_natively) {
       add_atomically(out.element(bin), value);
     } else if constexpr (in_memory && fills_a_word<T>) {
       auto* word = reinterpret_cast<atomic_word<T>*>(&out.element(bin));
@@ -55,51 +62,9 @@ template <class Out, class Op> struct global_bins {
         seen = simt::atomic_compare_exchange(word, expected, combined);
       }
     } else {
-      with_lock(
-          locks + (bin & (lock_count - 1)), [] { simt::fence(); },
-          [&](unsigned /*free*/) {
-            assign(out.element(bin), op(read(out, bin), value));
-            return 0U;
-          });
+      with_lock(locks + (bin & (lock_count - 1)), [&] { assign(out.element(bin), op(read(out, bin), value)); });
     }
   }
-};
-
-/// A bin in shared memory. An operator need not have an identity, so it may be empty.
-template <class T, class Op> struct local_bin {
-  unsigned full;
-  words_of<T> total;
-
-  SLUICE_DEVICE void clear() { *this = {}; }
-  [[nodiscard]] SLUICE_DEVICE partial<T> get() const { return {from_bytes<slot<T>>(total), full != 0}; }
-
-  /// The words move by atomics, though the lock guards them, because racecheck knows nothing of locks.
-  SLUICE_DEVICE void combine(const T& value, Op& op) {
-    const auto exchange = [&](words_of<T> bits) {
-      SLUICE_UNROLL
-      for (std::size_t w = 0; w < sizeof(bits) / 4; ++w) {
-        bits.at[w] = simt::atomic_exchange(&total.at[w], bits.at[w]);
-      }
-      return bits;
-    };
-    with_lock(
-        &full, [] { simt::block_fence(); },
-        [&](unsigned was_full) {
-          exchange(
-              from_bytes<words_of<T>>(was_full != 0 ? static_cast<T>(op(from_bytes<T>(exchange({})), value)) : value));
-          return 1U;
-        });
-  }
-};
-
-template <class T, class Op>
-  requires hardware_addition<Op, T>
-struct local_bin<T, Op> {
-  T total;
-
-  SLUICE_DEVICE void clear() { total = static_cast<T>(-0.0F); } // The float that changes no sum.
-  [[nodiscard]] SLUICE_DEVICE partial<T> get() const { return {from_bytes<slot<T>>(total), true}; }
-  SLUICE_DEVICE void combine(T value, Op& /*op*/) { add_atomically(total, value); }
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -1,9 +1,8 @@
 // Gives each tile the fold of all the tiles before it, within a single launch.
 #pragma once
 
-#include <sluice/kernels/tuning.hpp>
+#include <sluice/kernels/block/node.hpp>
 #include <sluice/kernels/warp/scan.hpp>
-#include <sluice/memory/buffer.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -11,18 +10,12 @@ namespace SLUICE_NAMESPACE::detail {
 // and including itself. It reads a window of the tiles just before it: that running fold from the first of
 // them, and the totals of the rest. So totals are always combined in the same grouping, and float results
 // repeat bit for bit.
-//
-// A node is written once, as 64-bit words that each carry 32 bits of the value and a ready bit. A reader
-// that sees every ready bit has the whole value, with no fence.
 template <class T> class look_back {
   using tuning = look_back_tuning;
   static constexpr int window = tuning::window;
   static constexpr int reading_warps = ceil_div(window, warp_size);
-  static constexpr int value_words = sizeof(words_of<T>) / 4;
-  static constexpr int access_words = value_words == 1 ? 1 : 2;
-  static constexpr int node_words = round_up(value_words, tuning::node_bytes / 8);
+  static constexpr int node_words = round_up(node<T>::size, tuning::node_bytes / 8);
   static constexpr int counter_words = 16; // A cache line, so that polls do not queue behind tickets.
-  static constexpr std::uint64_t ready = std::uint64_t{1} << 32U;
 
 public:
   struct shared {
@@ -44,21 +37,17 @@ public:
     }
   }
 
-  /// Numbers the blocks in the order in which they start, which CUDA does not promise for `block_index`.
-  /// So a tile only ever waits for tiles that are running. Every thread calls it.
+  /// This block's tile. Every thread calls it.
   SLUICE_DEVICE index_t take_ticket(shared& memory) const {
     if (tiles_ == 1) {
       return simt::block_index();
     }
-    if (simt::thread_index() == 0) {
-      memory.ticket = simt::atomic_add(counter(0), 1);
-      if (const index_t later = simt::block_index() + tuning::warm_ahead; later < simt::block_count()) {
-        simt::keep_cached(total_of(later));
-        simt::keep_cached(fold_to(later));
-      }
+    if (const index_t later = simt::block_index() + tuning::warm_ahead;
+        simt::thread_index() == 0 && later < simt::block_count()) {
+      simt::keep_cached(total_of(later));
+      simt::keep_cached(fold_to(later));
     }
-    simt::barrier();
-    return memory.ticket;
+    return detail::take_ticket(counter(0), memory.ticket);
   }
 
   /// Publishes this tile's `total`, and returns the fold of the tiles before it. Every thread calls it, once.
@@ -72,14 +61,15 @@ public:
     const index_t self = (chain * tiles_) + tile;
     const int thread = simt::thread_index();
     if (thread == 0) {
-      publish(total_of(self), total, in_order);
+      node<T>(total_of(self)).publish(total, in_order);
     }
     if (warp_index() < reading_warps) {
       const int count = tile < window ? tile : window;
       partial<T> seen;
       if (thread < count) {
         const index_t other = self - count + thread;
-        seen = {wait_for(thread == 0 && tile > window ? fold_to(other) : total_of(other), in_order), true};
+        simt::pause(tuning::first_pause_ns);
+        seen = {node<T>(thread == 0 && tile > window ? fold_to(other) : total_of(other)).wait(in_order), true};
       }
       simt::warp_barrier();
       seen = warp_reduce(seen, op);
@@ -95,7 +85,7 @@ public:
       before.append(part, op);
     }
     if (thread == 0 && before.any) {
-      publish(fold_to(self), op(*before, total), in_order);
+      node<T>(fold_to(self)).publish(op(*before, total), in_order);
     }
     if (borrowed_ && warp_index() == 0) {
       zero_if_last();
@@ -107,38 +97,6 @@ private:
   SLUICE_DEVICE unsigned* counter(int which) const { return reinterpret_cast<unsigned*>(words_) + which; }
   SLUICE_DEVICE std::uint64_t* total_of(index_t tile) const { return words_ + counter_words + (tile * node_words); }
   SLUICE_DEVICE std::uint64_t* fold_to(index_t tile) const { return total_of(simt::block_count() + tile); }
-
-  SLUICE_DEVICE static void publish(std::uint64_t* node, const T& value, bool in_order) {
-    if (in_order) {
-      simt::fence();
-    }
-    const auto payload = from_bytes<words_of<T>>(value);
-    SLUICE_UNROLL
-    for (int w = 0; w < value_words; w += access_words) {
-      const int next = w + 1 < value_words ? w + 1 : w;
-      simt::atomic_store<access_words>(node + w, {ready | payload.at[w], ready | payload.at[next]});
-    }
-  }
-
-  SLUICE_DEVICE static slot<T> wait_for(const std::uint64_t* node, bool in_order) {
-    for (simt::pause(tuning::first_pause_ns);; simt::pause(tuning::pause_ns)) {
-      words<value_words + 1> payload{};
-      std::uint64_t all = ready;
-      SLUICE_UNROLL
-      for (int w = 0; w < value_words; w += access_words) {
-        const simt::word_pair loaded = simt::atomic_load<access_words>(node + w);
-        payload.at[w] = static_cast<std::uint32_t>(loaded.first);
-        payload.at[w + 1] = static_cast<std::uint32_t>(loaded.second);
-        all &= loaded.first & loaded.second;
-      }
-      if (all != 0) {
-        if (in_order) {
-          simt::fence();
-        }
-        return from_bytes<slot<T>>(payload);
-      }
-    }
-  }
 
   /// One warp of each block calls it when its block is done with the nodes.
   SLUICE_DEVICE void zero_if_last() const {

@@ -4,24 +4,12 @@
 #include <sluice/detail/divider.hpp>
 #include <sluice/detail/views/protocol.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
+#include <sluice/kernels/warp/sizing.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
 /// The pack size that gives each of these views loads or stores of at most 16 bytes.
 template <class... Views> inline constexpr int common_pack_size = std::min({Views::traits.pack_size...});
-
-/// Evaluates the first `count` of a pack's elements, as `To`s.
-template <class To, int N, class View, class Fetched>
-SLUICE_DEVICE pack<To, N> evaluate_pack(const View& view, const Fetched& fetched, int count) {
-  pack<To, N> values;
-  SLUICE_UNROLL
-  for (int k = 0; k < N; ++k) {
-    if (k < count) {
-      values.set(k, convert<To>(view.evaluate(fetched[k])));
-    }
-  }
-  return values;
-}
 
 /// Stores one element in a single access. Member by member, a struct's padding would be left out, and
 /// memory has to read a sector that is only partly written.
@@ -59,25 +47,29 @@ public:
       }
     }
     if (aligned_in.element_bytes > 0 && aligned_in.in_order && (is_grid || aligned_in.rows == 1)) {
-      const auto address = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(aligned_in.start));
-      const index_t row_step = aligned_in.rows == 1 ? cols_ : aligned_in.pitch / aligned_in.element_bytes;
-      lead_ = static_cast<int>((address / aligned_in.element_bytes) % N);
-      lead_step_ = rows_ > 1 ? static_cast<int>(row_step % N) : 0;
+      const index_t size = aligned_in.element_bytes;
+      lead_ = elements_past_aligned(static_cast<index_t>(reinterpret_cast<std::uintptr_t>(aligned_in.start)), size);
+      lead_step_ = rows_ > 1 ? elements_past_aligned(aligned_in.rows == 1 ? cols_ * size : aligned_in.pitch, size) : 0;
     }
     packs_per_row_ = divider(ceil_div(cols_ + (lead_step_ == 0 ? lead_ : N - 1), N));
   }
 
+  [[nodiscard]] SLUICE_DEVICE index_t packs_in_row() const { return packs_per_row_.divisor(); }
   [[nodiscard]] index_t packs() const { return rows_ * packs_per_row_.divisor(); }
 
   [[nodiscard]] SLUICE_DEVICE pack_place<position_in<Extent>> locate(index_t p) const {
     if constexpr (is_grid) {
-      const cell place = packs_per_row_.split(p);
-      const int lead = (lead_ + (static_cast<int>(place.row & (N - 1)) * lead_step_)) & (N - 1);
-      const pack_place<index_t> in_row = cut_pack<N>(place.col, -lead, 0, cols_);
-      return {{place.row, in_row.at}, place.row < rows_ ? in_row.count : 0};
+      return locate(packs_per_row_.split(p));
     } else {
       return cut_pack<N>(p, -lead_, 0, cols_);
     }
+  }
+
+  /// The same for a row, and a pack's number within it.
+  [[nodiscard]] SLUICE_DEVICE pack_place<cell> locate(cell place) const {
+    const int lead = (lead_ + (static_cast<int>(place.row & (N - 1)) * lead_step_)) & (N - 1);
+    const pack_place<index_t> in_row = cut_pack<N>(place.col, -lead, 0, cols_);
+    return {{place.row, in_row.at}, place.row < rows_ ? in_row.count : 0};
   }
 
   /// Whether `count` packs from `first` on are all whole, and `locate_whole` finds them, which is quicker.
@@ -98,6 +90,18 @@ public:
   }
 
 private:
+  /// How many elements lie between the start of an aligned pack and `address`, or 0 if no pack can be aligned.
+  static int elements_past_aligned(index_t address, index_t size) {
+    const int alignment = widest_access(static_cast<std::size_t>(N * size));
+    const index_t offset = address % alignment;
+    for (int count = 0; count < N; ++count) {
+      if (count * size % alignment == offset) {
+        return count;
+      }
+    }
+    return 0;
+  }
+
   index_t rows_ = 1;
   index_t cols_;
   divider packs_per_row_;

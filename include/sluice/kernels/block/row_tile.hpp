@@ -13,7 +13,7 @@ template <class Tuning, class In, class Out = In> class row_tile {
   using U = typename Out::value_type;
   static constexpr int threads = Tuning::threads;
   static constexpr int warp_bits = std::countr_zero(unsigned{warp_size});
-  static constexpr int pack_size = std::min({common_pack_size<In, Out>, values_in<T>(32), values_in<U>(32)});
+  static constexpr int pack_size = std::min(stashed_pack_size<T, In, Out>, stashed_pack_size<U, In, Out>);
   static constexpr index_t element_bytes = sizeof(T) + (sizeof(U) == sizeof(T) ? 0 : sizeof(U));
   static constexpr index_t capacity = Tuning::tile_bytes / element_bytes;
   using layout_type = tile_layout<pack_size, Tuning, cell>;

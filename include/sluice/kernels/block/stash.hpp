@@ -1,6 +1,7 @@
 // Values parked in shared memory, so that a block can load them side by side and then give each thread a run.
 #pragma once
 
+#include <sluice/detail/reducer.hpp>
 #include <sluice/kernels/block/packs.hpp>
 #include <sluice/kernels/wide_access.hpp>
 
@@ -14,6 +15,7 @@ public:
   SLUICE_DEVICE explicit stash(void* memory) : slots_(static_cast<slot<T>*>(memory)) {}
 
   SLUICE_DEVICE const T& operator[](int i) const { return slots_[i].value; }
+  [[nodiscard]] SLUICE_DEVICE void* room_at(int i) const { return slots_ + i; }
   SLUICE_DEVICE void set(int i, const T& value) const { slots_[i].set(value); }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE pack<T, N> pack_at(int i) const {
@@ -48,5 +50,27 @@ SLUICE_DEVICE partial<State> fold_run(int count, const Op& op, StateAt state_at)
   }
   return total;
 }
+
+/// Calls `write(k, result)` for each k below `count`, with the scan of `state_at` that goes on from `so_far`.
+template <scan_kind Kind, class Reducer, class StateAt, class Write>
+SLUICE_DEVICE void scan_run(partial<typename Reducer::state> so_far, int count, const Reducer& reducer,
+                            StateAt state_at, Write write) {
+  const auto scan_element = [&](int k, partial<typename Reducer::state> before) {
+    so_far = before;
+    so_far.append(state_at(k), reducer);
+    const auto wanted = Kind == scan_kind::inclusive ? so_far : before;
+    write(k, wanted.any ? reducer.finish(*wanted, 0) : reducer.empty());
+  };
+  if (count > 0) {
+    scan_element(0, so_far);
+  }
+  for (int k = 1; k < count; ++k) {
+    scan_element(k, {so_far.held, true});
+  }
+}
+
+/// The pack in which `T`s go between `Views` and a stash. Longer ones are slow where they are misaligned.
+template <class T, class... Views>
+inline constexpr int stashed_pack_size = std::min(common_pack_size<Views...>, values_in<T>(32));
 
 } // namespace SLUICE_NAMESPACE::detail

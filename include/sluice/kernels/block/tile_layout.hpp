@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernels/block/stash.hpp>
+#include <sluice/kernels/block/store_lines.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -24,6 +25,18 @@ template <int N, class Tuning, class At> struct tile_layout {
     return {corner, length, share_of(length, static_cast<int>(-first & (N - 1)))};
   }
 
+  /// Lines that are `stride` apart in the stash, which is a multiple of `N`.
+  SLUICE_DEVICE static tile_layout block(At corner, int lines, int length, int stride) {
+    return {corner,
+            length,
+            0,
+            lines,
+            stride - (length / N * N),
+            false,
+            small_divider(length / N),
+            small_divider(length % N)};
+  }
+
   /// Where the first element is stashed, so that the packs are aligned.
   [[nodiscard]] SLUICE_DEVICE int origin() const { return -head & (N - 1); }
 
@@ -44,7 +57,7 @@ template <int N, class Tuning, class At> struct tile_layout {
       });
       if (first < threads) {
         meanwhile();
-        for_each_loose([&](At at, int index) { values.set(index, make(read(in, at), at)); });
+        load_loose(in, values, make);
       }
       SLUICE_UNROLL
       for (int p = 0; p < packs; ++p, first += threads) {
@@ -62,12 +75,23 @@ template <int N, class Tuning, class At> struct tile_layout {
   }
 
   template <class Out, class T> SLUICE_DEVICE void store(const Out& out, stash<T> values) const {
+    if constexpr (rows_of<Out, T>) {
+      if (!stores_whole_packs<T>(out)) {
+        const int stride = ((packs_in_line() * N) + gap) * static_cast<int>(sizeof(T));
+        stashed_lines<T>{&values[origin()], length, lines, stride}.template store<threads>(out, corner,
+                                                                                           simt::thread_index());
+        return;
+      }
+    }
     with_pack_positions([&](auto position_of) {
       for (int p = simt::thread_index(); p < packs_in_tile(); p += threads) {
         out.store(position_of(p, 0), values.template pack_at<N>(index_of_pack(p)), N);
       }
     });
-    for_each_loose([&](At at, int index) { store_one(out, at, values[index]); });
+    SLUICE_DO_NOT_UNROLL
+    for (int i = simt::thread_index(); i < loose_in_tile(); i += threads) {
+      store_one(out, loose(i).at, values[loose(i).index]);
+    }
   }
 
 private:
@@ -104,14 +128,52 @@ private:
     }
   }
 
-  /// Calls `visit(position, index in the stash)`.
-  template <class Visit> SLUICE_DEVICE void for_each_loose(Visit visit) const {
+  /// Other stores would each write a little of many sectors.
+  template <class T, class Out> [[nodiscard]] SLUICE_DEVICE bool stores_whole_packs(const Out& out) const {
+    if constexpr (N * sizeof(T) > widest_access(N * sizeof(T))) {
+      return false;
+    } else if constexpr (Out::template is_wide<N>) {
+      return out.template is_aligned<N>(position(0, head)) &&
+             (lines == 1 || out.template is_aligned<N>(position(1, head)));
+    } else {
+      return true;
+    }
+  }
+
+  struct loose_element {
+    At at;
+    int index; ///< In the stash.
+  };
+
+  [[nodiscard]] SLUICE_DEVICE int loose_in_tile() const { return lines * (length - (packs_in_line() * N)); }
+
+  [[nodiscard]] SLUICE_DEVICE loose_element loose(int i) const {
     const int packed = packs_in_line() * N;
+    const auto [line, number] = by_loose.split(i);
+    const int col = number < head ? number : number + packed;
+    return {position(line, col), origin() + (line * (packed + gap)) + col};
+  }
+
+  template <class In, class T, class Make>
+  SLUICE_DEVICE void load_loose(const In& in, stash<T> values, Make make) const {
+    // Short lines of small elements have many.
+    constexpr int together = std::same_as<At, cell> ? std::clamp(8 / In::traits.bytes, 1, 4) : 1;
     SLUICE_DO_NOT_UNROLL
-    for (int i = simt::thread_index(); i < lines * (length - packed); i += threads) {
-      const auto [line, number] = by_loose.split(i);
-      const int col = number < head ? number : number + packed;
-      visit(position(line, col), origin() + (line * (packed + gap)) + col);
+    for (int first = simt::thread_index(); N > 1 && first < loose_in_tile(); first += together * threads) {
+      fetched_from<In, 1> fetched[together];
+      SLUICE_UNROLL
+      for (int k = 0; k < together; ++k) {
+        if (first + (k * threads) < loose_in_tile()) {
+          fetched[k] = in.template fetch<1>(loose(first + (k * threads)).at, 1);
+        }
+      }
+      SLUICE_UNROLL
+      for (int k = 0; k < together; ++k) {
+        if (first + (k * threads) < loose_in_tile()) {
+          const auto [at, index] = loose(first + (k * threads));
+          values.set(index, make(in.evaluate(fetched[k][0]), at));
+        }
+      }
     }
   }
 };

@@ -7,17 +7,23 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// If order matters, a lane takes two adjacent packs, and the warp folds each such row of lanes before the
+/// If order matters, a lane takes some adjacent packs, and the warp folds each such row of lanes before the
 /// next. If it does not, each lane keeps a fold of its own to the end.
 template <class View, class Reducer, int Packs> class warp_fold {
   using state = typename Reducer::state;
   static constexpr int pack_size = View::traits.pack_size;
+  static constexpr int bytes = pack_bytes<View, pack_size>;
   static constexpr bool loads_singly = View::traits.hides_loads && sizeof(state) <= 4; // Lanes must then lie close.
-  static constexpr int adjacent = any_order<Reducer> || Packs < 2 || loads_singly ? 1 : 2;
-  using stream = warp_stream<pack_size, Packs, adjacent>;
+  /// The larger the state, the more elements must share the shuffles of a row. Lanes further apart slow the loads.
+  static constexpr int lane_bytes = sizeof(state) > 4 ? 64 : 32;
+  static constexpr int packs = packs_in_flight(Packs, bytes);
+  static constexpr int adjacent =
+      any_order<Reducer> || loads_singly ? 1 : std::min(std::max(values_in<char[bytes]>(lane_bytes), 2), packs);
+  using stream = warp_stream<pack_size, packs, adjacent>;
 
 public:
   static constexpr int batch = stream::batch;
+  static constexpr std::size_t held_bytes = (packs * bytes) + (sizeof(state) * (any_order<Reducer> ? 3 : 5));
 
   /// The state of `count` elements from `at` on, the first of which is number `number`. Every lane gets it.
   template <class At>

@@ -44,8 +44,10 @@ template <class T, int N> struct run_folds {
     if (starts == 0) {
       last.set(op(*open, last.value));
     }
-    const slot<T> previous = shuffle(last, lane - 1);
-    before = {lane == 0 ? open.held : previous, (fresh >> lane & 1U) == 0};
+    before = {shuffle(last, lane - 1), (fresh >> lane & 1U) == 0};
+    if (lane == 0) {
+      before.held = open.held;
+    }
     open = {shuffle(last, warp_size - 1), closed >> (warp_size - 1) == 0};
 
     bool joins = before.any;

@@ -3,6 +3,7 @@
 
 #include <sluice/detail/views/protocol.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
+#include <sluice/kernels/warp/sizing.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

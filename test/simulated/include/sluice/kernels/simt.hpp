@@ -34,8 +34,6 @@ inline int popcount(unsigned bits) { return std::popcount(bits); }
 // One CPU thread runs every fiber, so each access is atomic already. Others may run around it.
 inline void fence() { simulation::yield(false); }
 
-inline void block_fence() { simulation::yield(false); }
-
 template <class T> T atomic_add(T* sum, std::type_identity_t<T> amount) {
   simulation::yield(false);
   return std::exchange(*sum, *sum + amount);
@@ -48,6 +46,8 @@ template <class T> T atomic_compare_exchange(T* word, T expected, T to) {
   return *word == expected ? std::exchange(*word, to) : *word;
 }
 
+template <class T> T atomic_peek(const T* word) { return *word; }
+inline void atomic_max(std::uint64_t* most, std::uint64_t value) { *most = std::max(*most, value); }
 inline void atomic_or(unsigned* word, unsigned bits) { *word |= bits; }
 inline void pause(unsigned /*nanoseconds*/) { simulation::yield(true); }
 

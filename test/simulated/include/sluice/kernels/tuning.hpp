@@ -9,12 +9,15 @@ namespace SLUICE_NAMESPACE::detail {
 
 struct two_warps {
   static constexpr int threads = 64;
+  static constexpr int resident_blocks = 1;
   static constexpr int packs = 2;
 };
 
 struct map_tuning : two_warps {};
 
 struct transpose_tuning : two_warps {
+  static constexpr int thread_bytes = 16;
+  static constexpr int most_packs = 4;
   static constexpr int tile_bytes = 1024;
 };
 
@@ -34,7 +37,6 @@ struct single_pass_tuning : two_warps {
   static constexpr int packs = 1;
   static constexpr int batches = 2;
   static constexpr int wide_packs = 1;
-  static constexpr int resident_blocks = 1;
   static constexpr int wide_resident_blocks = 1;
 };
 
@@ -48,11 +50,25 @@ struct staged_tuning : two_warps {
   static constexpr int most_bytes = 6 * 1024;
 };
 
+struct reduce_then_tuning : two_warps {
+  static constexpr int piece_bytes = 2 * 1024;
+  static constexpr int slack = 3;
+  static constexpr int least_cols = 40;
+};
+
+struct scan_cols_tuning : staged_tuning {
+  static constexpr int line_bytes = 64;
+  static constexpr int hop = 20;
+};
+
 struct reduce_by_index_tuning : two_warps {
   static constexpr int most_bytes = 12 * 1024;
   static constexpr int most_copies = 64;
+  static constexpr int most_places = 8;
   static constexpr int most_per_warp = 1024;
 };
+
+struct sorted_bins_tuning : two_warps {};
 
 template <std::size_t ElementBytes> struct merge_sort_tuning : two_warps {
   static constexpr std::size_t thread_bytes = 24 + ElementBytes;

@@ -1,0 +1,62 @@
+// The reducers that find the first true element.
+#pragma once
+
+#include <sluice/detail/reducer.hpp>
+
+#include <cuda/std/optional>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// What a search reports.
+enum class report : std::uint8_t { index, found, not_found };
+
+inline constexpr index_t nowhere = INT64_MAX;
+
+/// For a filtered view, where an element's index is how many survivors come before it.
+struct first_true_survivor {
+  struct state {
+    index_t survivors;
+    index_t first;
+  };
+  using result = index_t;
+  static constexpr bool commutative = false;
+
+  [[nodiscard]] SLUICE_DEVICE static state lift(const cuda::std::optional<bool>& element, index_t /*position*/) {
+    return {element ? 1 : 0, element && *element ? 0 : nowhere};
+  }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
+    return {a.survivors + b.survivors, a.first != nowhere || b.first == nowhere ? a.first : a.survivors + b.first};
+  }
+  [[nodiscard]] SLUICE_FN static result finish(const state& total, index_t /*origin*/) {
+    return total.first == nowhere ? -1 : total.first;
+  }
+  [[nodiscard]] SLUICE_FN static result empty() { return -1; }
+};
+
+template <report Report> struct first_true {
+  using state = index_t;
+  using result = std::conditional_t<Report == report::index, index_t, bool>;
+  static constexpr bool commutative = true;
+
+  [[nodiscard]] SLUICE_DEVICE static state lift(bool element, index_t position) { return element ? position : nowhere; }
+  [[nodiscard]] SLUICE_DEVICE static state lift(const cuda::std::optional<bool>& element, index_t position) {
+    return lift(element && *element, position);
+  }
+  SLUICE_DEVICE state operator()(state a, state b) const { return a < b ? a : b; }
+  [[nodiscard]] SLUICE_DEVICE state merge(state a, state b) const { return (*this)(a, b); }
+
+  [[nodiscard]] SLUICE_FN static result finish(state first, index_t origin) {
+    if constexpr (Report == report::index) {
+      return first == nowhere ? -1 : first - origin;
+    } else {
+      return (first != nowhere) == (Report == report::found);
+    }
+  }
+  [[nodiscard]] SLUICE_FN static result empty() { return finish(nowhere, 0); }
+
+  [[nodiscard]] auto over_gaps() const {
+    return std::conditional_t<Report == report::index, first_true_survivor, first_true>{};
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail

@@ -1,0 +1,132 @@
+// Writes lines of values from shared memory, with neighbouring threads on neighbouring words whatever a value's size.
+#pragma once
+
+#include <sluice/detail/views/memory.hpp>
+#include <sluice/kernels/block/packs.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// A block's threads laid over rows of `length` places. Each keeps to a few columns, so that its steps are constant.
+template <int Threads> struct thread_grid {
+  static constexpr int widest = Threads < 64 ? Threads : 64;
+
+  int across;
+  int down;
+  int x;
+  int y; ///< Too large for a thread that is left over.
+
+  SLUICE_DEVICE thread_grid(int length, int rank, int rows) {
+    const int most = rows < Threads / widest ? Threads : widest;
+    const auto turns = static_cast<unsigned>(length + most - 1) / most;
+    across = length > 0 ? static_cast<int>((length + turns - 1) / turns) : 1;
+    down = Threads / across;
+    x = rank % across;
+    y = rank < down * across ? rank / across : rows;
+  }
+};
+
+/// `count` lines of `length` values. Their room in shared memory starts and ends on a word.
+template <class T> struct stashed_lines {
+  const void* first;
+  int length;
+  int count = 1;
+  int stride = 0;   ///< In bytes.
+  int row_step = 1; ///< From the row of the destination that takes one line to that of the next.
+
+  /// Each of `Threads` threads calls it, with its `rank` among them.
+  template <int Threads, class Out, class At> SLUICE_DEVICE void store(const Out& out, At corner, int rank) const {
+    if constexpr (rows_of<Out, T>) {
+      store_at<Threads>(&out.element(corner), static_cast<index_t>(pitch_of(out)) * row_step, rank);
+    } else {
+      const small_divider by_length(count == 1 ? 0 : length);
+      for (int i = rank; i < count * length; i += Threads) {
+        const auto [line, col] = by_length.split(i);
+        At at = corner + col;
+        if constexpr (std::same_as<At, cell>) {
+          at.row += line * row_step;
+        }
+        store_one(out, at, reinterpret_cast<const slot<T>*>(start_of(line))[col].value);
+      }
+    }
+  }
+
+  /// The same for memory in which the lines are `pitch` bytes apart.
+  template <int Threads> SLUICE_DEVICE void store_at(T* corner, index_t pitch, int rank) const {
+    store_words<Threads>(reinterpret_cast<char*>(corner), pitch, rank);
+    if constexpr (!fills_words) {
+      store_ends<Threads>(reinterpret_cast<char*>(corner), pitch, rank);
+    }
+  }
+
+private:
+  static constexpr bool fills_words = alignof(T) >= 4;
+  static constexpr int unit = std::clamp<int>(alignof(T) / 4, 1, 4); ///< Words in one access.
+
+  template <class Out> SLUICE_DEVICE static std::size_t pitch_of(const Out& out) {
+    if constexpr (grid_view<Out>) {
+      return out.memory().pitch();
+    } else {
+      return 0;
+    }
+  }
+
+  [[nodiscard]] SLUICE_DEVICE const char* start_of(int line) const {
+    return static_cast<const char*>(first) + (line * stride);
+  }
+  [[nodiscard]] SLUICE_DEVICE int bytes() const { return length * static_cast<int>(sizeof(T)); }
+
+  /// How many bytes of a line that goes to `to` come before its first whole word.
+  SLUICE_DEVICE static int head_of(const char* to) {
+    return fills_words ? 0 : static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % 4);
+  }
+
+  template <int Threads> SLUICE_DEVICE void store_words(char* corner, index_t pitch, int rank) const {
+    constexpr int step = 4 * unit;
+    if (count == 1) { // The threads start on a 128-byte line.
+      const int head = head_of(corner);
+      const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(corner + head) % 128);
+      int offset = head + (rank * step) - lead;
+      for (offset += offset < 0 ? Threads * step : 0; offset + step <= bytes(); offset += Threads * step) {
+        simt::store<unit>(corner + offset, word_at(start_of(0) + offset));
+      }
+      return;
+    }
+    const int in_line = bytes() / step;
+    const thread_grid<Threads> grid(in_line, rank, count);
+    SLUICE_DO_NOT_UNROLL
+    for (int number = grid.x; number < in_line; number += grid.across) {
+      char* to = corner + (grid.y * pitch) + (number * step);
+      const char* from = start_of(grid.y) + (number * step);
+      for (int line = grid.y; line < count; line += grid.down, to += grid.down * pitch, from += grid.down * stride) {
+        if (const int head = head_of(to); fills_words || head + ((number + 1) * step) <= bytes()) {
+          simt::store<unit>(to + head, word_at(from + head));
+        }
+      }
+    }
+  }
+
+  /// Up to three bytes at each end of each line.
+  template <int Threads> SLUICE_DEVICE void store_ends(char* corner, index_t pitch, int rank) const {
+    for (int i = rank; i < 2 * count; i += Threads) {
+      char* const to = corner + (i / 2 * pitch);
+      const int head = share_of(bytes(), head_of(to));
+      const int tail = (bytes() - head) % 4;
+      const int from = i % 2 == 0 ? 0 : bytes() - tail;
+      for (int k = from; k < from + (i % 2 == 0 ? head : tail); ++k) {
+        to[k] = start_of(i / 2)[k];
+      }
+    }
+  }
+
+  SLUICE_DEVICE static words<unit> word_at(const char* from) {
+    if constexpr (fills_words) {
+      return simt::load_shared<unit>(from);
+    } else {
+      const auto skip = static_cast<int>(reinterpret_cast<std::uintptr_t>(from) % 4);
+      const std::uint32_t low = simt::load_shared<1>(from - skip).at[0];
+      return {byte_window(low, simt::load_shared<1>(from - skip + (skip == 0 ? 0 : 4)).at[0], skip)};
+    }
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
