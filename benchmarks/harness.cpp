@@ -129,12 +129,6 @@ void run_from_command_line(const std::vector<std::string>& arguments) {
 
 suite::suite(const char* name, void (*run)()) { suites()[name] = run; }
 
-void require(int cuda_status) {
-  if (cuda_status != cudaSuccess) {
-    throw std::runtime_error(cudaGetErrorString(static_cast<cudaError_t>(cuda_status)));
-  }
-}
-
 double compare(const comparison& work) {
   std::vector<contender> contenders{{"sluice", work.sluice}};
   contenders.insert(contenders.end(), work.peers.begin(), work.peers.end());

@@ -3,6 +3,8 @@
 
 #include <sluice/memory.hpp>
 
+#include <stdexcept>
+
 namespace bench {
 namespace {
 
@@ -23,6 +25,12 @@ __global__ void read_only(const uint4* data, unsigned* never_written) {
 }
 
 } // namespace
+
+void require(int cuda_status) {
+  if (cuda_status != cudaSuccess) {
+    throw std::runtime_error(cudaGetErrorString(static_cast<cudaError_t>(cuda_status)));
+  }
+}
 
 contender limit(std::size_t bytes_read, std::size_t bytes_written) {
   const auto from = std::make_shared<sluice::device_vector<char>>(bytes_read, 0x5A);

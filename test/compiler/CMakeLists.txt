@@ -35,6 +35,7 @@ else()
   add_check(mistakes_in_device_code check_refusals.py nvcc ${nvcc})
   add_check(pipeline_needs_no_thrust check_parts.py ${nvcc})
   add_check(wide_loads_and_no_spills check_loads.py headline.cu ${nvcc})
+  add_check(survey_has_no_spills check_survey.py ${nvcc})
 
   sluice_add_program(test_debug_build cuda debug_build.cu)
   target_compile_options(test_debug_build PRIVATE -G)
