@@ -3,18 +3,14 @@
 
 import argparse
 import ctypes
-import statistics
 import sys
-import time
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch  # type: ignore[import-not-found]
 import torchvision  # type: ignore[import-not-found]
+from torch_timing import REPEATS, median_microseconds
 
 MAPS = (2, 256, 200, 304)
-WARM_UPS = 2
-REPEATS = 15
 
 
 class Case(NamedTuple):
@@ -36,18 +32,6 @@ def random_corners(case: Case) -> torch.Tensor:
     sides = 4 + (case.longest_side - 4) * torch.rand(case.boxes, 2)
     starts = (torch.tensor([MAPS[3], MAPS[2]]) + 8 - sides) * torch.rand(case.boxes, 2) - 4
     return torch.cat([starts, starts + sides], dim=1)
-
-
-def median_microseconds(*contenders: Callable[[], object]) -> list[float]:
-    """From the call until the host knows that the work is done. The contenders take turns."""
-    times: list[list[float]] = [[] for _ in contenders]
-    for _ in range(WARM_UPS + REPEATS):
-        for run, samples in zip(contenders, times, strict=True):
-            start = time.perf_counter()
-            run()
-            torch.cuda.synchronize()
-            samples.append(1e6 * (time.perf_counter() - start))
-    return [statistics.median(samples[WARM_UPS:]) for samples in times]
 
 
 def compare(library: ctypes.CDLL, maps: torch.Tensor, case: Case) -> None:

@@ -308,7 +308,7 @@ void filtered_aggregate() {
   std::int64_t ours = 0;
   std::int64_t theirs = 0;
   const auto by_thrust = [&] {
-    theirs = thrust::transform_reduce(thrust::device, first, first + rows, term, std::int64_t{0}, std::plus<>{});
+    theirs = thrust::transform_reduce(cached(), first, first + rows, term, std::int64_t{0}, std::plus<>{});
   };
   compare({"query 6",
            [&] { ours = discounts_given(items, c); },

@@ -54,7 +54,7 @@ void row_and_column_reductions(const sl::device_vector<float>& x, row_layout lay
                                              starts + 1);
     }));
     peers.push_back({"Thrust", [&] {
-                       thrust::reduce_by_key(thrust::device, keys, keys + static_cast<int>(m.size()), x.data(),
+                       thrust::reduce_by_key(cached(), keys, keys + static_cast<int>(m.size()), x.data(),
                                              thrust::make_discard_iterator(), theirs.data());
                      }});
   }
