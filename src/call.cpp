@@ -1,4 +1,6 @@
 // The part of the runtime that both builds share.
+#include "trace.hpp"
+
 #include <sluice/core/call.hpp>
 #include <sluice/detail/checked.hpp>
 #include <sluice/detail/region.hpp>
@@ -42,9 +44,13 @@ bool zeroes_padding() {
   return enabled;
 }
 
-void trace(const call& running, index_t size, const char* fallback_reason) {
+bool is_traced() {
   static const bool enabled = is_set("SLUICE_TRACE");
-  if (!enabled) {
+  return enabled;
+}
+
+void trace(const call& running, index_t size, const char* fallback_reason) {
+  if (!is_traced()) {
     return;
   }
   if (fallback_reason == nullptr) {
@@ -52,6 +58,28 @@ void trace(const call& running, index_t size, const char* fallback_reason) {
   } else {
     std::fprintf(stderr, "sluice: %s n=%" PRId64 " thrust (%s)\n", running.name(), size, fallback_reason);
   }
+}
+
+void trace_bytes(const char* who, const char* what, std::size_t bytes, const char* from, const char* to) {
+  if (!is_traced() || bytes == 0) {
+    return;
+  }
+  if (from == nullptr || to == nullptr) {
+    std::fprintf(stderr, "sluice: %s %s %zu bytes\n", who, what, bytes);
+  } else {
+    std::fprintf(stderr, "sluice: %s %s %zu bytes (%s to %s)\n", who, what, bytes, from, to);
+  }
+}
+
+void trace_wait(const char* who) {
+  if (is_traced()) {
+    std::fprintf(stderr, "sluice: %s wait\n", who);
+  }
+}
+
+allocation call::allocate(std::size_t bytes) const {
+  trace_bytes(name_, "scratch", bytes);
+  return obtain(bytes);
 }
 
 void fault::throw_if_any() {

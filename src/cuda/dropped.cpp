@@ -1,5 +1,6 @@
 #include "dropped.hpp"
 
+#include "../trace.hpp"
 #include "check.hpp"
 
 #include <algorithm>
@@ -58,6 +59,9 @@ void dropped_memory::return_to_resource(const allocation& memory, markers after)
     }
     std::erase(after, nullptr);
     stream = pool_.freeing_stream();
+    if (!resource.stream_ordered && !after.empty()) {
+      trace_wait("release");
+    }
     for (const auto& point : after) {
       succeeded(resource.stream_ordered ? cudaStreamWaitEvent(stream, point->event)
                                         : cudaEventSynchronize(point->event));
@@ -177,6 +181,9 @@ void dropped_memory::drain(const char* who) {
     for (const block& each : marked_) {
       all.insert(all.end(), each.after.begin(), each.after.end());
     }
+  }
+  if (!all.empty()) {
+    trace_wait(who);
   }
   for (const auto& point : all) {
     check(cudaEventSynchronize(point->event), who, "finish the work that holds memory");

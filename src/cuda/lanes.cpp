@@ -1,5 +1,6 @@
 #include "lanes.hpp"
 
+#include "../trace.hpp"
 #include "check.hpp"
 
 #include <algorithm>
@@ -242,6 +243,7 @@ void lanes::free_all(const char* who) {
     dropped_.drain(who);
   }
   if (!is_busy_capturing(nullptr)) { // What was made on the default stream is freed in its order.
+    trace_wait(who);
     check(cudaStreamSynchronize(nullptr), who, "finish the work that holds memory");
   }
   pool_.trim();
@@ -251,6 +253,9 @@ void lanes::wait_for_all(const char* who) {
   std::unique_lock lock(mutex_);
   const markers all = unfinished(no_stream);
   lock.unlock();
+  if (!all.empty()) {
+    trace_wait(who);
+  }
   for (const auto& point : all) {
     check(cudaEventSynchronize(point->event), who, "finish the asynchronous work");
   }

@@ -1,6 +1,7 @@
 // The calls of the CUDA build.
 #include "../open_capture.hpp"
 #include "../refusals.hpp"
+#include "../trace.hpp"
 #include "check.hpp"
 #include "checked.hpp"
 #include "lanes.hpp"
@@ -34,6 +35,18 @@ cudaAccessPolicyWindow persisting_window(int device, const call_options& options
   return {const_cast<void*>(options.persisted), bytes, share, cudaAccessPropertyPersisting, cudaAccessPropertyNormal};
 }
 
+/// For the trace. Null if CUDA cannot tell.
+const char* kind_of_memory(const void* data) {
+  cudaPointerAttributes memory{};
+  if (!succeeded(cudaPointerGetAttributes(&memory, data))) {
+    return nullptr;
+  }
+  if (memory.type == cudaMemoryTypeManaged) {
+    return "managed";
+  }
+  return memory.type == cudaMemoryTypeDevice ? "device" : "host";
+}
+
 } // namespace
 
 void release(const allocation& memory) noexcept {
@@ -50,6 +63,7 @@ void release(const allocation& memory) noexcept {
       succeeded(cudaFreeAsync(memory.data, memory.stream));
     } else {
       if (!memory.resource.stream_ordered) {
+        trace_wait("release");
         succeeded(cudaStreamSynchronize(memory.stream));
       }
       memory.resource.deallocate(memory.resource.object, memory.data, memory.bytes, memory.stream);
@@ -129,7 +143,7 @@ void call::finish() noexcept { // NOLINT(*-exception-escape): a call with a lane
 
 int call::multiprocessors() const { return device_pool::of(device_, name_).multiprocessors(); }
 
-allocation call::allocate(std::size_t bytes) const {
+allocation call::obtain(std::size_t bytes) const {
   allocation memory;
   memory.device = device_;
   if (bytes == 0) {
@@ -150,6 +164,7 @@ allocation call::allocate(std::size_t bytes) const {
 }
 
 allocation call::allocate_lasting(std::size_t bytes) const {
+  trace_bytes(name_, "container", bytes);
   auto own = is_default_stream(stream()) ? nullptr : own_stream::find(stream());
   const stream_id id =
       own ? own->id() : (captured_ ? unknown_stream : id_of(stream(), name_)); // NOLINT(*-nested-conditional-operator)
@@ -157,7 +172,7 @@ allocation call::allocate_lasting(std::size_t bytes) const {
   if (captured_ && bytes != 0) {
     return lanes::of(device_, name_).allocate_for_graph(*lane_, bytes, &home, name_);
   }
-  allocation memory = allocate(bytes);
+  allocation memory = obtain(bytes);
   memory.lasting = true;
   memory.home = home;
   return memory;
@@ -202,6 +217,10 @@ void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t ro
   if (row_bytes == 0 || rows == 0) {
     return;
   }
+  if (is_traced()) { // A graph's own allocations are not mapped yet, and would pass for host memory.
+    trace_bytes(name_, "copy", row_bytes * rows, captured_ ? nullptr : kind_of_memory(from.data),
+                captured_ ? nullptr : kind_of_memory(to.data));
+  }
   if (rows == 1 || (to.pitch == row_bytes && from.pitch == row_bytes)) {
     queued(cudaMemcpyAsync(to.data, from.data, row_bytes * rows, cudaMemcpyDefault, stream()), "copy");
   } else if (to.pitch <= INT_MAX && from.pitch <= INT_MAX) { // The limit on a 2D copy's pitch.
@@ -209,14 +228,17 @@ void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t ro
            "copy");
   } else {
     for (std::size_t row = 0; row < rows; ++row) {
-      copy(static_cast<char*>(to.data) + (row * to.pitch), static_cast<const char*>(from.data) + (row * from.pitch),
-           row_bytes);
+      queued(cudaMemcpyAsync(static_cast<char*>(to.data) + (row * to.pitch),
+                             static_cast<const char*>(from.data) + (row * from.pitch), row_bytes, cudaMemcpyDefault,
+                             stream()),
+             "copy");
     }
   }
 }
 
 void call::set_bytes(void* to, unsigned char value, std::size_t bytes) const {
   if (bytes != 0) {
+    trace_bytes(name_, "memset", bytes);
     queued(cudaMemsetAsync(to, value, bytes, stream()), "fill memory");
   }
 }
@@ -261,6 +283,7 @@ void call::wait() const {
   }
   if (pending_) {
     pending_ = false;
+    trace_wait(name_);
     check(cudaStreamSynchronize(stream()), name_, "finish the work on its stream");
   }
   if (workspace_ != nullptr) {

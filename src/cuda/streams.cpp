@@ -1,6 +1,7 @@
 // Streams, events, graphs and pinned memory in the CUDA build.
 #include "../open_capture.hpp"
 #include "../refusals.hpp"
+#include "../trace.hpp"
 #include "check.hpp"
 #include "lanes.hpp"
 
@@ -43,6 +44,7 @@ void wait_for_writer(const marker* written) {
   if (written->captured) {
     all.wait_for_all(who);
   } else {
+    trace_wait(who);
     check(cudaEventSynchronize(written->event), who, "finish the call that writes it");
   }
   all.sweep();
@@ -53,7 +55,9 @@ void read_now(void* to, const void* from, std::size_t bytes, int device) {
   const char* who = "device_value";
   const on_device scope(device);
   cudaStream_t idle = device_pool::of(device, who).idle_stream();
+  trace_bytes(who, "copy", bytes, "device", "host");
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, idle), who, "copy");
+  trace_wait(who);
   check(cudaStreamSynchronize(idle), who, "copy");
 }
 
@@ -103,6 +107,7 @@ void event::record(detail::any_stream stream) {
 void event::wait() const {
   if (!is_done()) {
     const detail::on_device scope(detail::current_device("event"));
+    detail::trace_wait("event");
     check(cudaEventSynchronize(as_event(handle_)), "event", "finish the work before it");
   }
 }

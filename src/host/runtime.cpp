@@ -1,6 +1,7 @@
 // The calls of the host build: ordinary memory, and work that is done as soon as it is asked for.
 #include "../open_capture.hpp"
 #include "../refusals.hpp"
+#include "../trace.hpp"
 #include "lane.hpp"
 
 #include <omp.h>
@@ -49,10 +50,11 @@ void call::finish() noexcept {
   }
 }
 
-allocation call::allocate(std::size_t bytes) const {
+allocation call::obtain(std::size_t bytes) const {
   if (bytes == 0) {
     return {};
   }
+  pending_ = true;
   allocation memory;
   memory.bytes = bytes;
   memory.stream = stream();
@@ -70,7 +72,8 @@ allocation call::allocate(std::size_t bytes) const {
 }
 
 allocation call::allocate_lasting(std::size_t bytes) const {
-  allocation memory = allocate(bytes);
+  trace_bytes(name_, "container", bytes);
+  allocation memory = obtain(bytes);
   memory.lasting = true;
   return memory;
 }
@@ -83,8 +86,12 @@ const workspace& call::borrow_workspace() const {
 }
 
 void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t row_bytes, std::size_t rows) const {
+  if (row_bytes == 0 || rows == 0) {
+    return;
+  }
+  trace_bytes(name_, "copy", row_bytes * rows);
   perform([=] {
-    for (std::size_t row = 0; row < rows && row_bytes != 0; ++row) {
+    for (std::size_t row = 0; row < rows; ++row) {
       std::memcpy(static_cast<char*>(to.data) + (row * to.pitch),
                   static_cast<const char*>(from.data) + (row * from.pitch), row_bytes);
     }
@@ -93,13 +100,19 @@ void call::copy(byte_rows<void*> to, byte_rows<const void*> from, std::size_t ro
 
 void call::set_bytes(void* to, unsigned char value, std::size_t bytes) const {
   if (bytes != 0) {
+    trace_bytes(name_, "memset", bytes);
     perform([=] { std::memset(to, value, bytes); });
   }
 }
 
+void call::queued(int /*status*/, const char* /*action*/) const { pending_ = true; }
+
 void call::wait() const {
   if (options_.async) {
     throw waits_under_async(name_);
+  }
+  if (std::exchange(pending_, false)) { // The work is done, but the trace shows where a GPU would be waited for.
+    trace_wait(name_);
   }
   if (workspace_ != nullptr) {
     workspace_->noted->throw_if_any();
@@ -117,7 +130,6 @@ std::shared_ptr<marker> call::end(const std::shared_ptr<marker>& /*earlier*/) co
 // These are members because the CUDA runtime needs the call's stream and device for them.
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
 int call::multiprocessors() const { return omp_get_max_threads(); }
-void call::queued(int /*status*/, const char* /*action*/) const {}
 void call::require_device_memory(const void* /*data*/) const {}
 // NOLINTEND(readability-convert-member-functions-to-static)
 

@@ -1,6 +1,7 @@
 // Streams, events, graphs and pinned memory in the host build.
 #include "../open_capture.hpp"
 #include "../refusals.hpp"
+#include "../trace.hpp"
 #include "lane.hpp"
 
 #include <sluice/core/graph.hpp>
@@ -37,6 +38,14 @@ fault take_fault(stream_handle stream) {
   const std::scoped_lock lock(states().mutex);
   const auto node = states().faults.extract(stream);
   return node ? node.mapped() : std::exchange(states().of_a_graph, {});
+}
+
+void wait_on(stream_handle stream, const char* who) {
+  if (lane::capturing(stream) != nullptr) {
+    throw waits_under_capture("wait");
+  }
+  trace_wait(who);
+  take_fault(stream).throw_if_any();
 }
 
 /// While it lives, calls on a stream are recorded.
@@ -94,11 +103,15 @@ void defer_fault(stream_handle stream, fault& noted) {
 
 void wait_for_writer(const marker* written) {
   if (written != nullptr) {
-    wait(written->stream);
+    wait_on(written->stream, "device_value");
   }
 }
 
-void read_now(void* to, const void* from, std::size_t bytes, int /*device*/) { std::memcpy(to, from, bytes); }
+void read_now(void* to, const void* from, std::size_t bytes, int /*device*/) {
+  trace_bytes("device_value", "copy", bytes);
+  std::memcpy(to, from, bytes);
+  trace_wait("device_value");
+}
 
 void wait_for_async_work(const char* /*who*/) {}
 
@@ -158,12 +171,7 @@ void stream::destroy::operator()(detail::stream_handle /*handle*/) const noexcep
 
 void stream::wait() const { ::sluice::wait(get()); }
 
-void wait(detail::any_stream stream) {
-  if (detail::lane::capturing(stream.handle) != nullptr) {
-    throw detail::waits_under_capture("wait");
-  }
-  detail::take_fault(stream.handle).throw_if_any();
-}
+void wait(detail::any_stream stream) { detail::wait_on(stream.handle, "wait"); }
 
 graph capture(detail::any_stream stream, const std::function<void()>& calls) {
   const auto recorded = std::make_shared<detail::recording>();

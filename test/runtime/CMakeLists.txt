@@ -24,6 +24,15 @@ foreach(build IN LISTS SLUICE_BUILDS)
   sluice_warnings(${program})
 
   # g++ 12's ThreadSanitizer cannot start under the wider address randomisation of recent kernels.
-  add_test(NAME runtime.${build} COMMAND sh -c "setarch -R true && exec setarch -R \"$0\"; exec \"$0\""
-    $<TARGET_FILE:${program}>)
+  set(run sh -c "setarch -R true && exec setarch -R \"$0\" \"$@\" || exec \"$0\" \"$@\"" $<TARGET_FILE:${program}>)
+  add_test(NAME runtime.${build} COMMAND ${run})
+
+  set(copy "copy copy 12 bytes")
+  if(build STREQUAL "cuda")
+    string(APPEND copy " .device to device.")
+  endif()
+  string(JOIN "\nsluice: " lines "device_vector container 16 bytes" "device_vector memset 16 bytes"
+    "device_vector wait.*copy scratch 12 bytes" "${copy}" "${copy}" "copy wait")
+  add_test(NAME runtime.${build}.trace COMMAND ${run} --run_test=a_copy_over_itself*)
+  set_tests_properties(runtime.${build}.trace PROPERTIES ENVIRONMENT SLUICE_TRACE=1 PASS_REGULAR_EXPRESSION "${lines}")
 endforeach()

@@ -63,3 +63,11 @@ BOOST_AUTO_TEST_CASE(a_resource_that_throws_anything_never_escapes_a_destructor)
   BOOST_TEST(ints(sl::on(nullptr).memory(resource), 4).size() == 4U);
   BOOST_TEST(resource.given_back == 1);
 }
+
+// CTest runs it once more alone, and reads what SLUICE_TRACE prints.
+BOOST_AUTO_TEST_CASE(a_copy_over_itself_goes_through_scratch) {
+  ints x(4);
+  x[0] = 7;
+  sl::copy(x.subspan(0, 3), x.subspan(1));
+  BOOST_TEST(test::same(x, {7, 7, 0, 0}));
+}

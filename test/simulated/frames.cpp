@@ -46,7 +46,9 @@ public:
 
 private:
   static ssize_t note(void* self, const char* /*text*/, std::size_t length) {
-    static_cast<launch_watcher*>(self)->frames = frames_above_launch();
+    if (const int found = frames_above_launch(); found > 0) { // Other lines of the trace come from no launch.
+      static_cast<launch_watcher*>(self)->frames = found;
+    }
     return static_cast<ssize_t>(length);
   }
 

@@ -108,6 +108,7 @@ public:
 
   /// Does some work now, or under capture at each launch of the graph. It is for the host build.
   template <class Work> void perform(Work work) const {
+    pending_ = true;
     if (captured_) {
       record(
           new Work(std::move(work)), [](const void* kept) { (*static_cast<const Work*>(kept))(); },
@@ -139,6 +140,9 @@ public:
   }
 
 private:
+  /// What scratch and a container's memory share.
+  [[nodiscard]] allocation obtain(std::size_t bytes) const;
+
   /// It owns `work`. A `std::function` would make the compiler write sixteen functions for each type of work.
   void record(const void* work, void (*run)(const void*), void (*drop)(const void*)) const;
   void finish() noexcept;
@@ -206,7 +210,8 @@ void wait_for_async_work(const char* who);
 /// `bytes` from a user's resource. Its failure becomes `out_of_memory`.
 void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_handle stream, const char* who);
 
-/// Under SLUICE_TRACE=1, prints a line for one launch. With a reason, the launch is Thrust's.
+/// Under SLUICE_TRACE=1, prints a line for one launch. With a reason, the launch is Thrust's. The runtime prints
+/// its own lines for allocations, copies and waits.
 void trace(const call& running, index_t size, const char* fallback_reason = nullptr);
 
 /// Under SLUICE_ZERO_PADDING=1, new memory for structs that may have padding is zeroed. Wide loads read that

@@ -80,7 +80,10 @@ template <class Work> auto through_thrust(const call& running, Work work) {
 #else
 
 /// On the calling thread, because an exception from a user's function cannot leave one of Thrust's parallel regions.
-template <class Work> auto through_thrust(const call& /*running*/, Work work) { return work(thrust::cpp::par); }
+template <class Work> auto through_thrust(const call& running, Work work) {
+  running.queued(0, "");
+  return work(thrust::cpp::par);
+}
 
 #endif
 
