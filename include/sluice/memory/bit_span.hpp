@@ -40,7 +40,13 @@ public:
       : word_(word), bit_(bit), unused_(unused) {}
   bit_reference(const bit_reference&) = default;
 
-  SLUICE_FN operator bool() const { return (device_reference<Word>(word_).get() & bit_) != 0; }
+  SLUICE_FN operator bool() const {
+#if defined(SLUICE_HOST) && !defined(__CUDA_ARCH__)
+    return (__atomic_load_n(word_, __ATOMIC_RELAXED) & bit_) != 0; // Another thread may be writing its other bits.
+#else
+    return (device_reference<Word>(word_).get() & bit_) != 0;
+#endif
+  }
 
   // NOLINTBEGIN(misc-unconventional-assign-operator, *-unhandled-self-assignment): as in device_reference
   SLUICE_FN const bit_reference& operator=(bool value) const {
