@@ -2,6 +2,7 @@
 #include <sluice/algorithms/arg_extreme.hpp>
 #include <sluice/algorithms/compact.hpp>
 #include <sluice/algorithms/fill.hpp>
+#include <sluice/algorithms/reduce_by_key.hpp>
 #include <sluice/algorithms/reduce_then.hpp>
 #include <sluice/algorithms/scan.hpp>
 #include <sluice/algorithms/transform.hpp>
@@ -10,6 +11,10 @@
 #include "support/groups.hpp"
 
 #include <cmath>
+
+#if !SLUICE_HAS_KERNELS
+#include <omp.h>
+#endif
 
 using test::back_ends;
 using test::each_group;
@@ -140,5 +145,45 @@ BOOST_AUTO_TEST_CASE(destinations_are_checked_and_may_overlap) {
   BOOST_CHECK_EXCEPTION(sl::per_col(sl::compact(test::is_odd{}) | sl::inclusive_scan)(m, other), sl::shape_error,
                         test::mentions({"per_col", "3 x 2", "2 x 3"}));
 }
+
+#if !SLUICE_HAS_KERNELS
+struct restores_threads {
+  int threads = omp_get_max_threads();
+  ~restores_threads() { omp_set_num_threads(threads); }
+};
+
+BOOST_FIXTURE_TEST_CASE(floats_have_the_same_bits_on_any_number_of_threads, restores_threads) {
+  constexpr std::size_t rows = 70'001; // Enough blocks to be grouped, in each column too.
+  constexpr std::size_t cols = 3;
+  auto values = test::random_values<float>(rows * cols);
+  std::ranges::for_each(values, [](float& v) { v /= 7; });
+  std::vector<int> runs(values.size());
+  std::fill(runs.begin() + 100'003, runs.end(), 1);
+  const sl::device_vector<int> keys(runs);
+  const sl::device_vector<float> x(values);
+  const sl::device_matrix<float> tall(rows, cols, values);
+  const sl::device_matrix<float> wide(cols, rows, values);
+  const auto results_on = [&](int count) {
+    omp_set_num_threads(count);
+    return std::vector{sl::to_host(sl::inclusive_scan(x)), sl::to_host(wide | sl::per_row(sl::inclusive_scan)),
+                       sl::to_host(tall | sl::per_col(sl::exclusive_scan(1.F))),
+                       sl::to_host(tall | sl::per_col(sl::sum)), sl::to_host(sl::reduce_by_key(keys, x).second)};
+  };
+  const auto alone = results_on(1);
+  const double total = std::accumulate(values.begin(), values.end(), 0.0);
+  for (const double found : {alone[0].back(), alone[3][0] + alone[3][1] + alone[3][2], alone[4][0] + alone[4][1]}) {
+    BOOST_TEST(found == total, boost::test_tools::tolerance(1e-5));
+  }
+  BOOST_TEST((results_on(2) == alone));
+  BOOST_TEST((results_on(7) == alone));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_function_that_throws_leaves_no_thread_waiting_for_its_turn, restores_threads) {
+  omp_set_num_threads(4);
+  const auto picky = [](int v) { return v == 20'000 ? throw std::domain_error("no") : true; };
+  sl::device_vector<int> out(200'000);
+  BOOST_CHECK_THROW(sl::compact(views::iota(0, 200'000), out, picky), std::domain_error);
+}
+#endif
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,16 +1,31 @@
-// Every kernel's work done through Thrust: for `sl::fallback`, for elements that the kernels cannot take, and for the
-// CPU.
+// Every kernel's work done without it: through Thrust for `sl::fallback` and for elements that the kernels cannot take,
+// and by plain loops on the CPU.
 #pragma once
 
-#include <sluice/fallback/compact.hpp>
-#include <sluice/fallback/map.hpp>
 #include <sluice/fallback/merge_sort.hpp>
-#include <sluice/fallback/reduce.hpp>
-#include <sluice/fallback/reduce_by_index.hpp>
 #include <sluice/fallback/reduce_segments.hpp>
-#include <sluice/fallback/runs.hpp>
 #include <sluice/fallback/select_rows.hpp>
 #include <sluice/matmul/fallback.hpp>
+
+// Where the kernels are simulated, so is the GPU's fallback, but for its atomics.
+#if SLUICE_COMPILES_FOR_GPU || SLUICE_HAS_KERNELS
+#include <sluice/fallback/compact.hpp>
+#include <sluice/fallback/map.hpp>
+#include <sluice/fallback/reduce.hpp>
+#include <sluice/fallback/runs.hpp>
+#else
+#include <sluice/fallback/cpu/compact.hpp>
+#include <sluice/fallback/cpu/map.hpp>
+#include <sluice/fallback/cpu/reduce.hpp>
+#include <sluice/fallback/cpu/reduce_runs.hpp>
+#include <sluice/fallback/cpu/scan.hpp>
+#endif
+
+#if SLUICE_COMPILES_FOR_GPU
+#include <sluice/fallback/reduce_by_index.hpp>
+#else
+#include <sluice/fallback/cpu/reduce_by_index.hpp>
+#endif
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <sluice/detail/merge_path.hpp>
-#include <sluice/fallback/map.hpp>
+#include <sluice/detail/views/protocol.hpp>
+#include <sluice/fallback/parallel_for.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 

@@ -1,14 +1,16 @@
-// Tasks run by Thrust. Most of the fallback is made of these, because Thrust's own reduce, scans
-// and copy_if reorder operands, evaluate elements twice or lose float precision.
+// Tasks run by Thrust, or on the CPU by OpenMP. Most of the fallback is made of these, because Thrust's own reduce,
+// scans and copy_if reorder operands, evaluate elements twice or lose float precision.
 #pragma once
 
 #include <sluice/detail/divider.hpp>
 #include <sluice/fallback/through_thrust.hpp>
 
+#if SLUICE_COMPILES_FOR_GPU
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
-
-#include <exception>
+#else
+#include <sluice/fallback/cpu/threads.hpp>
+#endif
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -31,32 +33,6 @@ template <class Task> void parallel_for(by_thrust by, index_t count, const Task&
 }
 
 #else
-
-/// The first exception is passed on.
-template <class Task> void run_on_threads(index_t threads, index_t count, const Task& task) {
-  const index_t shares = std::min(count, threads);
-  std::exception_ptr failure;
-  const auto run_share = [&](index_t share) {
-    try {
-      const Task mine = task; // NOLINT(*-copy-initialization): a user's function may change its own members
-      const index_t length = ceil_div(count, shares);
-      for (index_t i = share * length; i < std::min(count, (share + 1) * length); ++i) {
-        mine(i);
-      }
-    } catch (...) {
-#pragma omp critical(sluice_failure)
-      failure = failure ? failure : std::current_exception();
-    }
-  };
-  if (shares == 1) {
-    run_share(0);
-  } else {
-    thrust::for_each_n(thrust::omp::par, thrust::counting_iterator<index_t>(0), shares, run_share);
-  }
-  if (failure) {
-    std::rethrow_exception(failure);
-  }
-}
 
 /// Calls `task(i)` for each i below `count`, in any order. A graph may keep a copy of `task`, to call later.
 template <class Task> void parallel_for(by_thrust by, index_t count, const Task& task) {

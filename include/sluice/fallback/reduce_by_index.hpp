@@ -4,12 +4,7 @@
 #include <sluice/detail/bins.hpp>
 #include <sluice/detail/views/protocol.hpp>
 #include <sluice/fallback/parallel_for.hpp>
-
-#if SLUICE_COMPILES_FOR_GPU
 #include <sluice/kernels/block/combine.hpp>
-#else
-#include <mutex>
-#endif
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -38,8 +33,6 @@ SLUICE_DEVICE void for_each_keyed_run(const In& in, index_t first, index_t last,
   }
 }
 
-#if SLUICE_COMPILES_FOR_GPU
-
 template <class In, class Out, class Op> struct combine_task {
   static constexpr index_t length = 256; // Long, so that fewer threads contend for a bin.
   In in;
@@ -62,53 +55,5 @@ void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& o
   auto* locks = static_cast<unsigned*>(by.running.borrow_workspace().zeroed);
   parallel_for(by, ceil_div(in.extent(), task::length), task{in, {out, op, locks}, stray});
 }
-
-#else
-
-/// Each task folds a piece of the input into bins of its own, and then adds those to the destination under a lock.
-/// With too many bins for that, one task does it all.
-template <class In, class Out, class Op>
-void reduce_by_index_on(index_t threads, const In& in, const Out& out, const Op& op, fault_reporter stray) {
-  using T = decltype(In::value_type::value);
-  constexpr index_t length = 1 << 16;
-  std::mutex lock;
-  const auto note_stray = [&](index_t key) {
-    const std::scoped_lock locked(lock);
-    stray(key);
-  };
-  Op locked_op = op;
-  const auto combine = [&](index_t bin, const T& value) {
-    assign(out.element(bin), locked_op(read(out, bin), convert<typename Out::value_type>(value)));
-  };
-  const index_t tasks = ceil_div(in.extent(), length);
-  run_on_threads(threads, out.extent() <= length / 4 ? tasks : 1, [&](index_t task) {
-    Op own_op = op;
-    if (out.extent() > length / 4) {
-      for (index_t first = 0; first < in.extent(); first += length) {
-        for_each_keyed_run(in, first, std::min(first + length, in.extent()), out.extent(), own_op, combine, note_stray);
-      }
-      return;
-    }
-    std::vector<optional<T>> own(out.size());
-    const auto combine_own = [&](index_t bin, const T& value) {
-      optional<T>& total = own[static_cast<std::size_t>(bin)];
-      total.emplace(total ? static_cast<T>(own_op(*total, value)) : value);
-    };
-    for_each_keyed_run(in, task * length, std::min((task + 1) * length, in.extent()), out.extent(), own_op, combine_own,
-                       note_stray);
-    const std::scoped_lock locked(lock);
-    for (index_t bin = 0; bin < out.extent(); ++bin) {
-      if_present(own[static_cast<std::size_t>(bin)], [&](const T& total) { combine(bin, total); });
-    }
-  });
-}
-
-template <class In, class Out, class Op>
-void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& op, fault_reporter stray) {
-  trace(by.running, in.extent(), by.reason);
-  by.running.perform([=, threads = by.running.multiprocessors()] { reduce_by_index_on(threads, in, out, op, stray); });
-}
-
-#endif
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

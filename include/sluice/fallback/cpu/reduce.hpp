@@ -1,0 +1,161 @@
+// Reduces a view, or each of its rows, on the CPU.
+#pragma once
+
+#include <sluice/detail/reducer.hpp>
+#include <sluice/fallback/cpu/carry.hpp>
+#include <sluice/fallback/cpu/rectangles.hpp>
+#include <sluice/fallback/cpu/stretches.hpp>
+#include <sluice/fallback/parallel_for.hpp>
+#include <sluice/memory/buffer.hpp>
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+/// How much of a row one task folds.
+inline constexpr index_t fold_piece = 16 * fold_block;
+
+/// An integer is the same in any grouping, and a vectorised loop is slow to start and to end.
+template <class State> inline constexpr index_t block_for = std::integral<State> ? fold_piece : fold_block;
+
+/// A search's reducer, which can tell when no later element will change its result.
+template <class Reducer>
+concept stops_early = requires(const typename Reducer::state& total) { Reducer::is_final(total); };
+
+/// Where the fold of a piece goes: to `out` if it is all of its row, and otherwise to a shorter row of states.
+template <class Reducer, class Out> struct fold_places {
+  using state = typename Reducer::state;
+
+  Reducer reducer;
+  Out out;
+  state* states;
+  index_t per_row;
+
+  void put(cell piece, const state& total) const {
+    if (per_row == 1) {
+      assign(out.element(piece.row), reducer.finish(total, 0));
+    } else {
+      ::new (static_cast<void*>(states + (piece.row * per_row) + (piece.col / fold_piece))) state(total);
+    }
+  }
+};
+
+template <class In, class Reducer, class Out> struct fold_along_task {
+  using state = typename Reducer::state;
+  static constexpr index_t block = block_for<state>;
+
+  rows_t<In> in;
+  fold_places<Reducer, Out> results;
+  rectangles tiles;
+  bool is_teed; ///< Then it reads all that a kernel would.
+
+  void operator()(index_t task) const {
+    const auto [first, last] = tiles[task];
+    if (last.col - first.col <= block) {
+      for (cell at = first; at.row < last.row; ++at.row) {
+        results.put(at, fold(at, last.col));
+      }
+      return;
+    }
+    for (cell at = first; at.row < last.row; ++at.row) {
+      state_array<state, 1> total;
+      for (index_t col = first.col; col < last.col; col += block) {
+        const state& part = fold({at.row, col}, std::min(col + block, last.col));
+        total.set(0, col == first.col ? part : results.reducer(total[0], part));
+      }
+      results.put(at, total[0]);
+    }
+  }
+
+  [[nodiscard]] state fold(cell first, index_t last) const {
+    const Reducer& reducer = results.reducer;
+    const auto& start = in.from(first);
+    state total = reducer.lift(start[first.col], first.col);
+    const auto add = [&](index_t col, const auto& row) {
+      replace<state>(total, reducer(total, reducer.lift(row[col], col)));
+      if constexpr (stops_early<Reducer>) {
+        return Reducer::is_final(total) && !is_teed;
+      }
+    };
+    for_each_col(first.col + 1, last, add, start);
+    return total;
+  }
+};
+
+/// The same folds, for a strip of rows at a time.
+template <class In, class Reducer, class Out> struct fold_across_task {
+  using state = typename Reducer::state;
+  using states = state_array<state, widest_strip<state>>;
+  static constexpr index_t block = block_for<state>;
+
+  In in;
+  fold_places<Reducer, Out> results;
+  rectangles tiles;
+
+  void operator()(index_t task) const {
+    const auto [first, last] = tiles[task];
+    const index_t width = last.row - first.row;
+    states parts;
+    states totals;
+    for (index_t col = first.col; col < last.col; col += block) {
+      fold({first.row, col}, width, std::min(col + block, last.col), parts);
+      for (index_t k = 0; k < width; ++k) {
+        totals.set(k, col == first.col ? parts[k] : results.reducer(totals[k], parts[k]));
+      }
+    }
+    for (index_t k = 0; k < width; ++k) {
+      results.put({first.row + k, first.col}, totals[k]);
+    }
+  }
+
+  void fold(cell first, index_t width, index_t last, states& parts) const {
+    const Reducer& reducer = results.reducer;
+    for (index_t k = 0; k < width; ++k) {
+      parts.set(k, reducer.lift(read(in, cell{first.row + k, first.col}), first.col));
+    }
+    for (index_t col = first.col + 1; col < last; ++col) {
+      for (index_t k = 0; k < width; ++k) {
+        parts.set(k, reducer(parts[k], reducer.lift(read(in, cell{first.row + k, col}), col)));
+      }
+    }
+  }
+};
+
+/// Returns the states that are left to fold, if the rows are longer than a piece.
+template <class In, class Reducer, class Out>
+buffer<typename Reducer::state> fold_once(by_thrust by, const In& in, const Reducer& reducer, const Out& out) {
+  using state = typename Reducer::state;
+  const shape extent = in.extent();
+  const index_t per_row = ceil_div(extent.cols, fold_piece);
+  auto states = buffer<state>::scratch(by.running, per_row == 1 ? 0 : extent.rows * per_row);
+  const fold_places<Reducer, Out> results{reducer, out, states.data(), per_row};
+  if constexpr (In::traits.column_major) {
+    const index_t width = strip_width<state>(extent.rows, ceil_div(by.running.multiprocessors(), per_row));
+    const rectangles tiles(extent, {width, fold_piece});
+    parallel_for(by, tiles.count(), fold_across_task<In, Reducer, Out>{in, results, tiles});
+  } else {
+    const rectangles tiles = rectangles::along_rows(extent, fold_piece);
+    bool is_teed = false;
+    if constexpr (stops_early<Reducer>) {
+      in.touches([&](const region& touched) { is_teed = is_teed || touched.teed; });
+    }
+    parallel_for(by, tiles.count(), fold_along_task<In, Reducer, Out>{rows_of(in), results, tiles, is_teed});
+  }
+  return states;
+}
+
+/// Folds pieces of each row into shorter rows of states, until one piece is left.
+template <class In, class Reducer, class Out>
+void run_reduce_rows(by_thrust by, const In& in, const Reducer& reducer, const Out& out) {
+  trace(by.running, count_of(in.extent()), by.reason);
+  const index_t rows = in.extent().rows;
+  for (auto states = fold_once(by, in, reducer, out); states.size() > 0;) {
+    const memory_view left(states.view());
+    states = fold_once(by, reshape(left, {rows, left.extent() / rows}), resumed<Reducer>{reducer}, out);
+  }
+}
+
+template <class In, class Reducer, class Out>
+void run_reduce(by_thrust by, const In& in, const Reducer& reducer, const Out& out) {
+  run_reduce_rows(by, in_one_row(in), reducer, out);
+}
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
