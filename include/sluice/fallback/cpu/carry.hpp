@@ -11,7 +11,12 @@ inline constexpr index_t fold_block = 256;
 /// Room for states, which need have no default constructor.
 template <class State, index_t Count> class state_array {
 public:
-  state_array() {} // NOLINT(*-use-equals-default): "= default" would let `{}` zero it
+  /// To zero a strip's worth would cost as much as a short fold.
+  state_array() {
+    if constexpr (Count == 1) { // g++ cannot see that it is set before it is read, and warns.
+      std::memset(bytes_, 0, sizeof bytes_);
+    }
+  }
 
   const State& operator[](index_t k) const { return reinterpret_cast<const State*>(bytes_)[k]; }
   void set(index_t k, const State& state) {

@@ -3,8 +3,8 @@
 
 #include <sluice/detail/reducer.hpp>
 #include <sluice/fallback/cpu/carry.hpp>
+#include <sluice/fallback/cpu/fold_row.hpp>
 #include <sluice/fallback/cpu/rectangles.hpp>
-#include <sluice/fallback/cpu/stretches.hpp>
 #include <sluice/fallback/parallel_for.hpp>
 #include <sluice/memory/buffer.hpp>
 
@@ -15,10 +15,6 @@ inline constexpr index_t fold_piece = 16 * fold_block;
 
 /// An integer is the same in any grouping, and a vectorised loop is slow to start and to end.
 template <class State> inline constexpr index_t block_for = std::integral<State> ? fold_piece : fold_block;
-
-/// A search's reducer, which can tell when no later element will change its result.
-template <class Reducer>
-concept stops_early = requires(const typename Reducer::state& total) { Reducer::is_final(total); };
 
 /// Where the fold of a piece goes: to `out` if it is all of its row, and otherwise to a shorter row of states.
 template <class Reducer, class Out> struct fold_places {
@@ -45,7 +41,7 @@ template <class In, class Reducer, class Out> struct fold_along_task {
   rows_t<In> in;
   fold_places<Reducer, Out> results;
   rectangles tiles;
-  bool is_teed; ///< Then it reads all that a kernel would.
+  bool is_teed; ///< Then even a search reads everything, as a kernel does.
 
   void operator()(index_t task) const {
     const auto [first, last] = tiles[task];
@@ -66,17 +62,11 @@ template <class In, class Reducer, class Out> struct fold_along_task {
   }
 
   [[nodiscard]] state fold(cell first, index_t last) const {
-    const Reducer& reducer = results.reducer;
-    const auto& start = in.from(first);
-    state total = reducer.lift(start[first.col], first.col);
-    const auto add = [&](index_t col, const auto& row) {
-      replace<state>(total, reducer(total, reducer.lift(row[col], col)));
-      if constexpr (stops_early<Reducer>) {
-        return Reducer::is_final(total) && !is_teed;
-      }
-    };
-    for_each_col(first.col + 1, last, add, start);
-    return total;
+    if constexpr (searches<Reducer>) {
+      return search_row(in, results.reducer, first, last, is_teed);
+    } else {
+      return fold_row(in, results.reducer, first, last);
+    }
   }
 };
 
@@ -134,7 +124,7 @@ buffer<typename Reducer::state> fold_once(by_thrust by, const In& in, const Redu
   } else {
     const rectangles tiles = rectangles::along_rows(extent, fold_piece);
     bool is_teed = false;
-    if constexpr (stops_early<Reducer>) {
+    if constexpr (searches<Reducer>) {
       in.touches([&](const region& touched) { is_teed = is_teed || touched.teed; });
     }
     parallel_for(by, tiles.count(), fold_along_task<In, Reducer, Out>{rows_of(in), results, tiles, is_teed});

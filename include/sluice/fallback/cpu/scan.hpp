@@ -9,6 +9,8 @@
 #include <sluice/fallback/parallel_for.hpp>
 #include <sluice/memory/buffer.hpp>
 
+#include <memory>
+
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// What the two ways to scan a row share. They group the elements alike, and so give the same bits.
@@ -73,8 +75,8 @@ template <class Scan> struct scan_rows_task : Scan {
 /// Scans each block of a piece of a row into the thread's own scratch, learns in its turn what comes before, and writes
 /// the results.
 template <class Scan> struct scan_piece_job : Scan {
-  using typename Scan::baton;
-  using typename Scan::progress;
+  using baton = typename Scan::baton;
+  using progress = typename Scan::progress;
   static constexpr index_t length = relay_tile<progress>();
 
   progress* scratch;
@@ -109,10 +111,10 @@ template <class Scan> struct scan_piece_job : Scan {
   void stage(cell first, index_t last, progress* to) const {
     const auto& elements = this->in.from(first);
     progress so_far = this->steps.start(elements[first.col], first.col);
-    ::new (static_cast<void*>(to)) progress(so_far);
+    std::construct_at(to, so_far);
     const auto note = [&](index_t col, const auto& from) {
       replace(so_far, this->steps.next(so_far, from[col], col));
-      ::new (static_cast<void*>(to + (col - first.col))) progress(so_far);
+      std::construct_at(to + (col - first.col), so_far);
     };
     for_each_col(first.col + 1, last, note, elements);
   }

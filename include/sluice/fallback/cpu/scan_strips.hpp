@@ -40,7 +40,7 @@ template <scan_kind Kind, class In, class Reducer, class Out> struct strip_scan 
 
 /// Scans a whole strip, straight from the input to the destination.
 template <class Scan> struct scan_strip_task : Scan {
-  using typename Scan::state;
+  using state = typename Scan::state;
 
   void operator()(index_t task) const {
     const auto [first, last] = this->tiles[task];
@@ -71,7 +71,7 @@ template <class Scan> struct scan_strip_task : Scan {
 /// Scans each block of a piece of a narrow strip into the thread's own scratch, learns in its turn what comes before,
 /// and writes the results.
 template <class Scan> struct scan_strip_job : Scan {
-  using typename Scan::state;
+  using state = typename Scan::state;
   using baton = carry<state, narrowest_strip<state>>;
 
   state* scratch;
@@ -121,7 +121,7 @@ template <class Scan> struct scan_strip_job : Scan {
   }
 };
 
-/// Threads share a strip only if there are too few strips for half of them.
+/// Staging a narrow strip nearly triples the work, so threads share one only if there are three for each.
 template <scan_kind Kind, class In, class Reducer, class Out>
 void scan_across(by_thrust by, const In& in, const Reducer& reducer, const Out& out) {
   using scan = strip_scan<Kind, In, Reducer, Out>;
@@ -130,7 +130,7 @@ void scan_across(by_thrust by, const In& in, const Reducer& reducer, const Out& 
   const index_t threads = by.running.multiprocessors();
   const index_t width = std::min(extent.rows, narrowest_strip<state>);
   const shape piece{width, round_up(ceil_div(relay_tile<state>(), width), fold_block)};
-  if (extent.cols <= piece.cols || 2 * ceil_div(extent.rows, width) > threads) {
+  if (extent.cols <= piece.cols || 3 * ceil_div(extent.rows, width) > threads) {
     const rectangles tiles(extent, {strip_width<state>(extent.rows, threads), extent.cols});
     parallel_for(by, tiles.count(), scan_strip_task<scan>{{in, reducer, out, tiles}});
   } else {
