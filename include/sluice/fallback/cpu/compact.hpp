@@ -75,7 +75,8 @@ void run_compact(by_thrust by, const In& in, const Out& out, bool /*in_place*/, 
   const index_t tiles = ceil_div(size, job::length);
   const index_t threads = std::min<index_t>(by.running.multiprocessors(), tiles);
   const auto scratch = buffer<typename In::value_type>::scratch(by.running, threads * std::min(size, job::length));
-  const job each{rows_of(in_one_row(in)), rows_of(in_one_row(out)), size, out.extent(), scratch.data(), count};
+  const job each{
+      stretches_of(in_one_row(in)), stretches_of(in_one_row(out)), size, out.extent(), scratch.data(), count};
   by.running.perform([=] { run_relay(threads, tiles, each); });
 }
 

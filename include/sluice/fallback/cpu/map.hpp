@@ -10,8 +10,8 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class In, class Out> struct map_tile_task {
-  rows_t<In> in;
-  rows_t<Out> out;
+  stretches_t<In> in;
+  stretches_t<Out> out;
   rectangles tiles;
 
   void operator()(index_t task) const {
@@ -59,7 +59,7 @@ template <class In, class Out> void run_map(by_thrust by, const In& in, const Ou
   if constexpr (grid_view<In>) {
     trace(by.running, size, by.reason);
     const rectangles tiles = tiles_for_map(in, out);
-    parallel_for(by, tiles.count(), map_tile_task<In, Out>{rows_of(in), rows_of(out), tiles});
+    parallel_for(by, tiles.count(), map_tile_task<In, Out>{stretches_of(in), stretches_of(out), tiles});
   } else if constexpr (std::same_as<Out, bits_view<std::uint32_t>>) {
     trace(by.running, size, by.reason);
     parallel_for(by, ceil_div(size, word_bits), mask_task<In>{{in, out}});

@@ -38,7 +38,7 @@ template <class In, class Reducer, class Out> struct fold_along_task {
   using state = typename Reducer::state;
   static constexpr index_t block = block_for<state>;
 
-  rows_t<In> in;
+  stretches_t<In> in;
   fold_places<Reducer, Out> results;
   rectangles tiles;
   bool is_teed; ///< Then even a search reads everything, as a kernel does.
@@ -127,7 +127,7 @@ buffer<typename Reducer::state> fold_once(by_thrust by, const In& in, const Redu
     if constexpr (searches<Reducer>) {
       in.touches([&](const region& touched) { is_teed = is_teed || touched.teed; });
     }
-    parallel_for(by, tiles.count(), fold_along_task<In, Reducer, Out>{rows_of(in), results, tiles, is_teed});
+    parallel_for(by, tiles.count(), fold_along_task<In, Reducer, Out>{stretches_of(in), results, tiles, is_teed});
   }
   return states;
 }

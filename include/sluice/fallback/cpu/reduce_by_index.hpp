@@ -93,7 +93,7 @@ void run_reduce_by_index(by_thrust by, const In& in, const Out& out, const Op& o
   const auto own_bins = buffer<optional<typename Out::value_type>>::scratch(by.running, (shares - 1) * out.extent());
   parallel_for(
       by, shares,
-      bin_share_task<In, Out, Op>{rows_of(in_one_row(in)), out, op, in.extent(), shares, own_bins.data(), stray});
+      bin_share_task<In, Out, Op>{stretches_of(in_one_row(in)), out, op, in.extent(), shares, own_bins.data(), stray});
   if (shares > 1) {
     parallel_for(by, ceil_div(out.extent(), task_length::map),
                  join_bins_task<Out, Op>{out, op, shares, own_bins.data()});

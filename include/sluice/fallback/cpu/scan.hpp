@@ -18,9 +18,9 @@ template <scan_kind Kind, class In, class Steps, class Out> struct row_scan {
   using progress = typename Steps::progress;
   using baton = carry<typename Steps::state>;
 
-  rows_t<In> in;
+  stretches_t<In> in;
   Steps steps;
-  rows_t<Out> out;
+  stretches_t<Out> out;
   rectangles tiles;
 
   /// Writes the results of one block, given its progress at the first element and `next(progress, col, sources...)`.
@@ -129,12 +129,12 @@ void scan_along(by_thrust by, const In& in, const Steps& steps, const Out& out) 
   const index_t threads = by.running.multiprocessors();
   if (threads == 1 || extent.cols <= job::length || extent.rows >= 2 * threads) {
     const rectangles tiles(extent, {ceil_div(task_length::map, extent.cols), extent.cols});
-    parallel_for(by, tiles.count(), scan_rows_task<scan>{{rows_of(in), steps, rows_of(out), tiles}});
+    parallel_for(by, tiles.count(), scan_rows_task<scan>{{stretches_of(in), steps, stretches_of(out), tiles}});
   } else {
     const rectangles tiles(extent, {1, job::length});
     const auto scratch =
         buffer<typename Steps::progress>::scratch(by.running, std::min(threads, tiles.count()) * job::length);
-    const job each{{rows_of(in), steps, rows_of(out), tiles}, scratch.data()};
+    const job each{{stretches_of(in), steps, stretches_of(out), tiles}, scratch.data()};
     by.running.perform([=] { run_relay(threads, tiles.count(), each); });
   }
 }

@@ -89,20 +89,21 @@ private:
   V matrix_;
 };
 
-/// `rows_of(view).from(cell)` is the stretch that starts there.
-template <grid_view V> unbroken_rows<V> rows_of(const V& view) { return {view}; }
+/// `stretches_of(view).from(cell)` is the stretch that starts there.
+template <grid_view V> unbroken_rows<V> stretches_of(const V& view) { return {view}; }
 
-template <flattens V> auto rows_of(const remap_view<V, row_major_map, shape>& view) {
+template <flattens V> auto stretches_of(const remap_view<V, row_major_map, shape>& view) {
   return recut_rows(matrix_behind(view.base()), 0, view.extent().cols);
 }
 
-template <flattens V> auto rows_of(const remap_view<remap_view<V, skip_map, index_t>, row_major_map, shape>& view) {
+template <flattens V>
+auto stretches_of(const remap_view<remap_view<V, skip_map, index_t>, row_major_map, shape>& view) {
   return recut_rows(matrix_behind(view.base().base()), view.base().map().skipped, view.extent().cols);
 }
 
 template <class V> auto in_one_row(const V& view) { return reshape(view, {1, view.extent()}); }
 
-template <class V> using rows_t = decltype(rows_of(std::declval<const V&>()));
-template <class V> using one_row_t = rows_t<decltype(in_one_row(std::declval<const V&>()))>;
+template <class V> using stretches_t = decltype(stretches_of(std::declval<const V&>()));
+template <class V> using one_row_t = stretches_t<decltype(in_one_row(std::declval<const V&>()))>;
 
 } // namespace SLUICE_NAMESPACE::detail
