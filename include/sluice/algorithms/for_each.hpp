@@ -55,11 +55,11 @@ template <class Base, class F> struct effect_view : view_base<effect_view<Base, 
     if constexpr (by_reference) {
       call_on(f, base.element(raw));
     } else if constexpr (Base::traits.filtered) {
-      if (const auto element = base.evaluate(raw)) {
+      if (const auto& element = base.evaluate(raw)) {
         call_on(f, *element);
       }
     } else {
-      const auto element = base.evaluate(raw);
+      const auto& element = base.evaluate(raw);
       call_on(f, element);
     }
     return {};

@@ -44,6 +44,7 @@ template <report Report> struct first_true {
   }
   SLUICE_DEVICE state operator()(state a, state b) const { return a < b ? a : b; }
   [[nodiscard]] SLUICE_DEVICE state merge(state a, state b) const { return (*this)(a, b); }
+  [[nodiscard]] static bool has_found(state first) { return first != nowhere; }
 
   [[nodiscard]] SLUICE_FN static result finish(state first, index_t origin) {
     if constexpr (Report == report::index) {

@@ -17,6 +17,10 @@ namespace SLUICE_NAMESPACE::detail {
 //
 //   merge(a, b)                 The state of two sets of elements, which may be interleaved.
 //
+// and, if it is a search's:
+//
+//   has_found(state)            Whether it holds a hit. Of two states the first such is kept, so the CPU stops there.
+//
 // A back end never sees a filter: detail/algorithms/reduction.hpp folds it into the states.
 
 template <class Reducer> inline constexpr bool any_order = Reducer::commutative;

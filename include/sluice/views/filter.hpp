@@ -28,7 +28,7 @@ public:
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE optional<value_type> evaluate(const Raw& raw) const {
-    const auto element = base_.evaluate(raw);
+    const auto& element = base_.evaluate(raw);
     if constexpr (Base::traits.filtered) {
       return element && call_on(keep_, *element) ? element : nullopt;
     } else {
@@ -38,7 +38,7 @@ public:
 
   template <class Result, class Raw, class F>
   [[nodiscard]] SLUICE_DEVICE optional<Result> evaluate_through(const Raw& raw, F& f) const {
-    const auto element = base_.evaluate(raw);
+    const auto& element = base_.evaluate(raw);
     return call_on(keep_, element) ? optional<Result>(call_on(f, element)) : nullopt;
   }
 

@@ -51,7 +51,7 @@ public:
     if constexpr (stores_packs) {
       return raw;
     } else {
-      const value_type element = base_.evaluate(cuda::std::get<0>(raw));
+      const value_type& element = base_.evaluate(cuda::std::get<0>(raw));
       assign(out_.element(cuda::std::get<1>(raw)), element);
       return element;
     }

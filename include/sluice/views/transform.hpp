@@ -45,10 +45,10 @@ public:
     } else if constexpr (Base::traits.evaluates_through) {
       return base_.template evaluate_through<value_type>(raw, f_);
     } else if constexpr (traits.filtered) {
-      const auto element = base_.evaluate(raw);
+      const auto& element = base_.evaluate(raw);
       return element ? optional<value_type>(call_on(f_, *element)) : nullopt;
     } else {
-      const auto element = base_.evaluate(raw);
+      const auto& element = base_.evaluate(raw);
       return value_type(call_on(f_, element));
     }
   }

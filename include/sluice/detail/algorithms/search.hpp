@@ -23,10 +23,11 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 template <class Call, class View, class Reducer>
 typename Reducer::result search_in_pieces(const Call& running, const reduction_plan<View, Reducer>& plan) {
   constexpr index_t first_length = SLUICE_COMPILES_FOR_GPU ? 1 << 22 : 1 << 12; // As long as a launch takes anyway.
-  constexpr index_t growth = 8;
+  // A launch costs a GPU much, and a core next to nothing.
+  const auto grown = [](index_t length) { return SLUICE_HAS_KERNELS ? 8 * length : length + (length / 4); };
   const index_t size = plan.view.extent();
   index_t passed = 0;
-  for (index_t first = 0, length = first_length; first < size; first += length, length *= growth) {
+  for (index_t first = 0, length = first_length; first < size; first += length, length = grown(length)) {
     const auto piece = slice(plan.view, first, std::min(length, size - first));
     const auto state = reduce_to(running, plan_reduction(piece, searching<Reducer>{}));
     if constexpr (std::same_as<Reducer, first_true_survivor>) {

@@ -52,7 +52,7 @@ public:
   device_reference(const device_reference&) = default;
 
   SLUICE_FN operator value_type() const {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(SLUICE_HOST)
     return *element_;
 #else
     return download(call("read an element", nullptr), element_);
@@ -63,7 +63,7 @@ public:
   // NOLINTBEGIN(misc-unconventional-assign-operator, *-unhandled-self-assignment)
   SLUICE_FN const device_reference& operator=(const value_type& value) const {
     static_assert(!std::is_const_v<T>, "sluice: this element is const");
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(SLUICE_HOST)
     *element_ = value;
 #else
     upload(call("write an element", nullptr), element_, value);

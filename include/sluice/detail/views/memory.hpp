@@ -15,6 +15,9 @@ template <class Memory>
 class [[nodiscard]] memory_view : public view_base<memory_view<Memory>, decltype(extent_of(Memory{}))> {
   using T = std::remove_pointer_t<decltype(Memory{}.data())>;
   static constexpr bool strided = std::same_as<Memory, strided_span<T>>;
+  /// On the CPU, each copy of a struct from one pack or tuple to the next may go through the stack.
+  static constexpr bool by_address =
+      blocks_kernels<std::remove_const_t<T>> || (SLUICE_HAS_KERNELS == 0 && std::is_class_v<T>);
 
 public:
   using value_type = std::remove_const_t<T>;
@@ -56,7 +59,7 @@ public:
 
   /// An element that cannot be held in registers is fetched as its address.
   template <int N, class At>
-    requires(traits.blocked)
+    requires(by_address)
   [[nodiscard]] SLUICE_DEVICE pack<T*, N> fetch(At at, int /*count*/) const {
     pack<T*, N> address;
     address.set(0, &element(at));
@@ -64,7 +67,7 @@ public:
   }
 
   template <int N, class At>
-    requires(!traits.blocked)
+    requires(!by_address)
   [[nodiscard]] SLUICE_DEVICE pack<value_type, N> fetch(At at, int count) const {
 #if SLUICE_HAS_KERNELS
     if constexpr (is_wide<N>) {
@@ -89,7 +92,7 @@ public:
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
-    if constexpr (!traits.blocked) {
+    if constexpr (!by_address) {
       return raw;
     } else {
       return *raw;

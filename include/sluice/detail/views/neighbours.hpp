@@ -53,7 +53,7 @@ public:
   }
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const with_neighbour<Raw>& raw) const {
-    const auto own = base_.evaluate(raw.own);
+    const auto& own = base_.evaluate(raw.own);
     return raw.at_end ? f_(own) : f_(own, base_.evaluate(raw.neighbour));
   }
 

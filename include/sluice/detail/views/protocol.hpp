@@ -137,10 +137,10 @@ struct peeked_from<V> : std::type_identity<typename V::peeked> {};
 /// `f(element)`, which loads no more of the element than it has to.
 template <class F, class V, class At> SLUICE_DEVICE auto call_at(F& f, const V& view, At at) {
   if constexpr (takes_element<F, const typename peeked_from<V>::type&>) {
-    const auto element = peek(view, at);
+    const auto& element = peek(view, at);
     return call_on(f, element);
   } else {
-    const auto element = read(view, at);
+    const auto& element = read(view, at);
     return call_on(f, element);
   }
 }
