@@ -62,11 +62,7 @@ template <int N, class In, class Reducer, class Out, class Tuning> struct reduce
         fold_batch<decltype(rows)::value>(cell{top + row, col}, step, totals);
       }
     };
-    fold_batches(std::integral_constant<int, batch>{});
-    if constexpr (batch > 4) {
-      fold_batches(std::integral_constant<int, 4>{});
-    }
-    fold_batches(std::integral_constant<int, 1>{});
+    in_batches<batch>(fold_batches);
   }
 
   template <int Rows> SLUICE_DEVICE void fold_batch(cell at, index_t step, partial<state>* totals) const {

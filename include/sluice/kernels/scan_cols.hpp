@@ -3,6 +3,7 @@
 
 #include <sluice/kernels/block/node.hpp>
 #include <sluice/kernels/block/tile_layout.hpp>
+#include <sluice/kernels/warp/regroup.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -16,6 +17,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   static constexpr int resident_blocks = staged_blocks<Tuning, T, state>;
   static constexpr int pack_size = std::min(stashed_pack_size<T, In, Out>, stashed_pack_size<U, In, Out>);
   static constexpr bool overwrites = sizeof(U) == sizeof(T); ///< Or else the results follow the elements.
+  static constexpr bool stores_runs = !needs_regrouping<Out, 1>;
   using layout_type = tile_layout<pack_size, scan_cols_kernel, cell>;
 
   struct alignas(64) shared {
@@ -29,8 +31,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   node_list<state> nodes; ///< For each column of each tile, its total and the fold up to its end.
   divider by_strips;
   int width;
-  int stride; ///< In the stash. If the tile is one line in memory too, it is the matrix's width.
-  bool one_line;
+  bool one_line; ///< Whether a tile is whole rows that adjoin, so that it moves as packs.
   int across;
   int down;
   int run;
@@ -42,36 +43,69 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
     const cell corner{tile.row * down * run, tile.col * width};
     const int rows = share_of(in.extent().rows - corner.row, down * run);
     const int cols = share_of(in.extent().cols - corner.col, width);
-    const layout_type layout = one_line ? layout_type::one_line(corner, rows * cols, corner.row * cols)
-                                        : layout_type::block(corner, rows, cols, stride);
     const stash<T> elements(&memory + 1);
     const stash<U> results(reinterpret_cast<slot<T>*>(&memory + 1) + (overwrites ? 0 : room));
-    layout.load(in, elements, [](const T& element, cell /*at*/) { return element; }, [] {});
-    simt::barrier();
+    const layout_type line = layout_type::one_line(corner, rows * cols, corner.row * cols);
+    if (one_line) {
+      line.load(in, elements, [](const T& element, cell /*at*/) { return element; }, [] {});
+      simt::barrier();
+    }
 
     const int y = simt::thread_index() / across;
     for (int left = 0; left < cols; left += across) {
       const int x = left + (simt::thread_index() % across);
       const bool is_mine = x < cols && y < down;
       const int count = is_mine ? share_of(rows - (y * run), run) : 0;
-      const int first = layout.origin() + (y * run * stride) + x;
-      const auto state_at = [&](int k) {
-        return reducer.lift(elements[first + (k * stride)], corner.row + (y * run) + k);
-      };
+      const cell top{corner.row + (y * run), corner.col + x};
+      const int first = (one_line ? line.origin() : 0) + (y * run * width) + x;
+      if (!one_line) {
+        load_run(top, count, elements, first);
+      }
+      const auto state_at = [&](int k) { return reducer.lift(elements[first + (k * width)], top.row + k); };
 
       partial<state> before;
       if (down > 1 || window > 0) {
         const folds within = fold_down(memory, fold_run<state>(count, reducer, state_at), y, down);
         if (window > 0) {
-          before = fold_above(memory, {tile.row, corner.col + x}, y, is_mine, within.all);
+          before = fold_above(memory, {tile.row, top.col}, y, is_mine, within.all);
         }
         before.append(within.before, reducer);
       }
-      scan_run<Kind>(before, count, reducer, state_at,
-                     [&](int k, const auto& result) { results.set(first + (k * stride), convert<U>(result)); });
+      if (stores_runs && !one_line) {
+        scan_run<Kind>(before, count, reducer, state_at,
+                       [&](int k, const auto& result) { store_one(out, cell{top.row + k, top.col}, result); });
+      } else {
+        scan_run<Kind>(before, count, reducer, state_at,
+                       [&](int k, const auto& result) { results.set(first + (k * width), convert<U>(result)); });
+      }
     }
-    simt::barrier();
-    layout.store(out, results);
+    if (one_line) {
+      simt::barrier();
+      line.store(out, results);
+    } else if constexpr (!stores_runs) {
+      simt::barrier();
+      stashed_lines<U>{&results[0], cols, rows, width * static_cast<int>(sizeof(U))}.template store<threads>(
+          out, corner, simt::thread_index());
+    }
+  }
+
+  /// Neighbouring lanes have neighbouring columns, so each can load its own run.
+  SLUICE_DEVICE void load_run(cell at, int count, stash<T> elements, int index) const {
+    const auto move_batches = [&]<int Count>(std::integral_constant<int, Count>) {
+      SLUICE_DO_NOT_UNROLL
+      for (; count >= Count; count -= Count) {
+        fetched_from<In, 1> fetched[Count];
+        SLUICE_UNROLL
+        for (int p = 0; p < Count; ++p, ++at.row) {
+          fetched[p] = in.template fetch<1>(at, 1);
+        }
+        SLUICE_UNROLL
+        for (int p = 0; p < Count; ++p, index += width) {
+          elements.set(index, in.evaluate(fetched[p][0]));
+        }
+      }
+    };
+    in_batches<std::clamp(Tuning::packs * 12 / std::max(4, In::traits.bytes), 1, 3 * Tuning::packs)>(move_batches);
   }
 
   struct folds {
@@ -140,12 +174,13 @@ void scan_cols(const call& running, const In& in, const Reducer& reducer, const 
   const index_t usual = cols < 4 * line ? line / 2 : line;
   const index_t width = std::min(cols, std::max(usual, capacity / rows / kernel::threads * kernel::threads));
   const bool one_line = width == cols && in.rows_adjoin() && out.rows_adjoin();
-  const index_t stride = one_line ? cols : round_up(width, kernel::pack_size);
   const index_t across = std::min<index_t>(width, kernel::threads);
-  const index_t height = width > usual ? rows : std::clamp<index_t>(capacity / stride, 1, rows);
+  const index_t height = width > usual ? rows : std::clamp<index_t>(capacity / width, 1, rows);
   const index_t down = std::min(kernel::threads / across, height);
-  const index_t run = height == rows ? ceil_div(rows, down) : ((height / down) - 1) | 1; // Odd, for the banks.
-  const index_t room = round_up((std::min(down * run, rows) * stride) + kernel::pack_size, 64);
+  // Where a warp has several runs of a column, an odd length spreads them over the banks.
+  const index_t longest = width < warp_size ? ((height / down) - 1) | 1 : height / down;
+  const index_t run = height == rows ? ceil_div(rows, down) : longest;
+  const index_t room = round_up((std::min(down * run, rows) * width) + kernel::pack_size, 64);
   const index_t strips = ceil_div(cols, width);
   const index_t tiles = ceil_div(rows, down * run);
   const index_t window = tiles == 1 ? 0 : std::clamp<index_t>(kernel::hop / strips, 1, kernel::hop / 2);
@@ -161,7 +196,6 @@ void scan_cols(const call& running, const In& in, const Reducer& reducer, const 
                 tiles == 1 ? nodes() : nodes(running, storage, 2 * tiles * cols),
                 divider(strips),
                 narrow(width),
-                narrow(stride),
                 one_line,
                 narrow(across),
                 narrow(down),

@@ -57,13 +57,7 @@ template <int N, class In, class Out, class Tuning> struct transpose_kernel : Tu
           move<Count>(at, to, grid.down);
         }
       };
-      move_batches(std::integral_constant<int, packs>{});
-      if constexpr (packs > 3) {
-        move_batches(std::integral_constant<int, 3>{});
-      }
-      if constexpr (packs > 1) {
-        move_batches(std::integral_constant<int, 1>{});
-      }
+      in_batches<packs>(move_batches);
     }
   }
 

@@ -19,7 +19,7 @@ struct transpose_tuning {
   static constexpr int resident_blocks = 6;
   static constexpr int thread_bytes = 64; // In flight.
   static constexpr int most_packs = 8;
-  static constexpr int tile_bytes = 16 * 1024; // 64 by 64 floats: 256 adjacent bytes on both sides.
+  static constexpr int tile_bytes = 32 * 1024; // 128 by 64 floats: 256 or more adjacent bytes on both sides.
 };
 
 struct reduce_tuning {

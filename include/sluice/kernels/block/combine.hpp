@@ -59,7 +59,7 @@ template <class Out, class Op> struct global_bins {
       for (atomic_word<T> seen = *word, expected = ~seen; seen != expected;) {
         expected = seen;
         const auto combined = from_bytes<atomic_word<T>>(static_cast<T>(op(from_bytes<T>(seen), value)));
-        seen = simt::atomic_compare_exchange(word, expected, combined);
+        seen = combined == seen ? seen : simt::atomic_compare_exchange(word, expected, combined);
       }
     } else {
       with_lock(locks + (bin & (lock_count - 1)), [&] { assign(out.element(bin), op(read(out, bin), value)); });

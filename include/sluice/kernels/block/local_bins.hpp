@@ -24,15 +24,20 @@ template <class T, class Op> struct local_bin {
 
   /// A total that has that very pattern goes on to the destination.
   template <class Bins> SLUICE_DEVICE void combine(index_t bin, const T& value, const Bins& bins) {
+    const auto after = [&](word old) {
+      const T total = old == empty ? value : bins(from_bytes<T>(old), value);
+      word changed = 0;
+      std::memcpy(&changed, &total, sizeof total);
+      return changed;
+    };
     word seen = simt::atomic_peek(&bits);
-    word next = 0;
-    for (word expected = ~seen; seen != expected;) {
-      expected = seen;
-      const T total = seen == empty ? value : bins(from_bytes<T>(seen), value);
-      std::memcpy(&next, &total, sizeof total);
-      if (next != seen) {
-        seen = simt::atomic_compare_exchange(&bits, expected, next);
-      }
+    word next = after(seen);
+    if (next == seen && seen != empty) { // As is usual for a maximum.
+      return;
+    }
+    for (word expected = seen; (seen = simt::atomic_compare_exchange(&bits, expected, next)) != expected;
+         expected = seen) {
+      next = after(seen);
     }
     if (sizeof(T) == sizeof(word) && next == empty && bin < bins.out.extent()) {
       bins.combine(bin, from_bytes<T>(next));

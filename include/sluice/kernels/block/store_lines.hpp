@@ -97,11 +97,20 @@ private:
     for (int number = grid.x; number < in_line; number += grid.across) {
       char* to = corner + (grid.y * pitch) + (number * step);
       const char* from = start_of(grid.y) + (number * step);
-      for (int line = grid.y; line < count; line += grid.down, to += grid.down * pitch, from += grid.down * stride) {
-        if (const int head = head_of(to); fills_words || head + ((number + 1) * step) <= bytes()) {
-          simt::store<unit>(to + head, word_at(from + head));
+      const bool may_be_cut = !fills_words && number + 1 == in_line;
+      int left = count - grid.y;
+      const auto copy_batches = [&]<int Count>(std::integral_constant<int, Count>) {
+        SLUICE_DO_NOT_UNROLL
+        for (; left > (Count - 1) * grid.down; left -= Count * grid.down) {
+          SLUICE_UNROLL
+          for (int k = 0; k < Count; ++k, to += grid.down * pitch, from += grid.down * stride) {
+            if (const int head = head_of(to); !may_be_cut || head <= bytes() % step) {
+              simt::store<unit>(to + head, word_at(from + head));
+            }
+          }
         }
-      }
+      };
+      in_batches<8>(copy_batches);
     }
   }
 

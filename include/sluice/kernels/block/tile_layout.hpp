@@ -25,18 +25,6 @@ template <int N, class Tuning, class At> struct tile_layout {
     return {corner, length, share_of(length, static_cast<int>(-first & (N - 1)))};
   }
 
-  /// Lines that are `stride` apart in the stash, which is a multiple of `N`.
-  SLUICE_DEVICE static tile_layout block(At corner, int lines, int length, int stride) {
-    return {corner,
-            length,
-            0,
-            lines,
-            stride - (length / N * N),
-            false,
-            small_divider(length / N),
-            small_divider(length % N)};
-  }
-
   /// Where the first element is stashed, so that the packs are aligned.
   [[nodiscard]] SLUICE_DEVICE int origin() const { return -head & (N - 1); }
 

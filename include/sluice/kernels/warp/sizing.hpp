@@ -26,6 +26,14 @@ constexpr int packs_in_flight(int tuned, int bytes) {
   return packs;
 }
 
+/// Calls `use(size)` with constant sizes of batches that fall from `Most` to 1. Each is to take as many as are left.
+template <int Most, class Use> SLUICE_DEVICE void in_batches(Use& use) {
+  use(std::integral_constant<int, Most>{});
+  if constexpr (Most > 1) {
+    in_batches<(Most > 4 ? 4 : 1)>(use);
+  }
+}
+
 /// The most blocks, up to `tuned`, that leave each of their threads registers for `held_bytes` and its own needs.
 constexpr int blocks_that_fit(int tuned, int threads, std::size_t held_bytes) {
   constexpr index_t all_registers = 65'536;
