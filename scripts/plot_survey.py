@@ -38,7 +38,7 @@ def draw(heading: str, ratios: Ratios, output: Path) -> None:
         x, y = ELEMENTS.index(element), algorithms.index(algorithm)
         width = 0.94 / len(found)
         for number, ratio in enumerate(sorted(found)):
-            colour = colours.cmap(colours.norm(ratio))
+            colour = colours.cmap(min(ratio, 1.0))
             axes.add_patch(Rectangle((x - 0.47 + number * width, y - 0.45), width, 0.9, facecolor=colour))
     axes.set(title=heading, xlim=(-0.5, len(ELEMENTS) - 0.5), ylim=(len(algorithms) - 0.5, -0.5))
     axes.set_xticks(range(len(ELEMENTS)), ELEMENTS, rotation=45, ha="right")

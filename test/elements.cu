@@ -39,7 +39,8 @@ using eight_sums = several<double, 8>;
 /// The sizes, in rows and columns, of matrices that are square, thin either way, and over several tiles.
 std::vector<std::pair<std::size_t, std::size_t>> matrix_shapes() {
   const std::size_t far = scaled(test::keep_small() ? 9'001 : 70'001, 1'501);
-  return {{1, 1}, {far, 1}, {far, 3}, {3, far}, {16, 132}, {far / 8, 27}, {far / 16, scaled(300, 36)}, {131, 257}};
+  return {{1, 1},     {far, 1},  {far, 3}, {3, far}, {16, 132}, {far / 8, 27}, {far / 16, scaled(300, 36)},
+          {131, 257}, {259, 131}};
 }
 
 /// A matrix that starts one element into its memory, with `gap` elements after each row that nothing may change.
@@ -161,6 +162,19 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(any_element_and_shape_is_transposed, T, transposed
   }
 }
 
+using packed_types = std::tuple<std::uint8_t, std::uint16_t, float, double>;
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(aligned_rows_are_transposed_up_to_their_edges, T, packed_types) {
+  for (const std::size_t rows : {scaled(256, 64), scaled(259, 67), scaled(270, 78)}) {
+    padded<T> in(rows, scaled(261, 69), 2);
+    sl::device_matrix<T> out(in.view().cols(), rows);
+    sl::views::transpose(in.view()) | sl::into(out);
+    std::vector<T> expected(out.size());
+    in.for_each_cell([&](auto i, auto j) { expected[(j * rows) + i] = in(i, j); });
+    BOOST_TEST(same(out, expected));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(columns_of_any_shape_are_scanned_in_order) {
   for (const auto& [rows, cols] : matrix_shapes()) {
     for (const std::size_t gap : {0, 1}) {
@@ -264,8 +278,47 @@ BOOST_AUTO_TEST_CASE(segments_of_any_lengths_are_reduced_then_mapped_in_place) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(large_values_are_folded_by_key_in_runs_of_any_length) {
+  const auto values = test::random_values<int>(scaled(test::keep_small() ? 100'003 : 2'000'003, 9'003));
+  const sl::device_vector<int> on_device(values);
+  const auto states = on_device | sl::transform(test::to_affine{});
+  for (const int longest : {1, 4, 100, static_cast<int>(values.size() / 3)}) {
+    const auto lengths = test::random_values<int>(values.size(), 1, longest);
+    std::vector<int> keys;
+    std::vector<int> expected_keys;
+    std::vector<affine> totals;
+    std::vector<affine> scanned;
+    for (std::size_t run = 0; keys.size() < values.size(); ++run) {
+      const std::size_t first = keys.size();
+      keys.resize(std::min(values.size(), first + lengths[run]), expected_keys.emplace_back(run % 7));
+      for (std::size_t i = first; i < keys.size(); ++i) {
+        const affine own = test::to_affine{}(values[i]);
+        scanned.push_back(i == first ? own : test::then{}(scanned.back(), own));
+      }
+      totals.push_back(scanned.back());
+    }
+    const sl::device_vector<int> by(keys);
+    const auto [found_keys, found] = sl::reduce_by_key(by, states, std::equal_to<>{}, test::then{});
+    BOOST_TEST(same(found_keys, expected_keys));
+    BOOST_TEST(same(found, totals));
+    BOOST_TEST(same(sl::inclusive_scan_by_key(by, states, std::equal_to<>{}, test::then{}), scanned));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_stray_key_with_a_large_value_is_reported) {
+  const sl::device_vector<particle> values(3, particle(1));
+  for (const int bins : {0, 5, 100'000}) {
+    sl::device_vector<particle> out(bins, particle(0));
+    for (const int key : {-1, bins}) {
+      BOOST_CHECK_THROW(sl::reduce_by_index(sl::device_vector<int>{0, key, 0}, values, out), sl::shape_error);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(large_values_are_combined_into_any_number_of_bins) {
   check_bins(test::random_values<eight_sums>(scaled(test::keep_small() ? 5'003 : 100'003, 703)), std::plus<>{});
+  check_bins(test::random_values<several<int, 3>>(scaled(test::keep_small() ? 5'003 : 1'000'003, 1'403)),
+             std::plus<>{});
 }
 
 BOOST_AUTO_TEST_CASE(no_value_is_taken_for_an_empty_bin) {

@@ -74,7 +74,7 @@ def every_cell() -> Iterator[Cell]:
 
 
 def covering_cells() -> list[Cell]:
-    """Takes the plain cells, then the one with the most pairs that are still missing, again and again. Ties go by a fixed shuffle."""
+    """Takes the plain cells, then again and again the one with the most missing pairs. Ties go by a fixed shuffle."""
     draw = random.Random(1).random
     missing = {cell: cell.pairs() for cell in sorted(every_cell(), key=lambda _: draw())}
     chosen = [cell for cell in missing if cell.is_plain()]

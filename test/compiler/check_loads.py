@@ -14,6 +14,7 @@ from pathlib import Path
 # The packs that a thread of each kernel loads at once, as in kernels/tuning.hpp.
 PACKS = {
     "map": 2,
+    "transpose": 4,
     "reduce": 4,
     "compact": 5,
     "scan": 5,

@@ -17,7 +17,7 @@ from cells import Cell, source_of  # noqa: E402
 
 SPREAD = """
 transform struct28 none odd_address whole
-transform zip12 none pitched whole
+transform zip5 none pitched whole
 compact struct12 none teed whole
 argmax float32 none filtered whole
 argmax float32 none dense short_segments
@@ -32,7 +32,7 @@ reduce_by_index struct28 sum dense whole
 histogram int8 none dense whole
 """
 # These read a word or an element to a lane, by design.
-BY_WORDS = {"transpose", "reduce_cols", "merge_bins"}
+BY_WORDS = {"transpose_lines", "reduce_cols", "merge_bins"}
 ELEMENTS = re.compile(r"memory_view<[\w:]+<(survey::record|float|double|short|signed char|__nv_bfloat16)")
 
 

@@ -65,6 +65,8 @@ template <class T, class Displaces> struct extreme_survivor_reducer {
     index_t survivors;
     index_t index;
     T best; ///< It means nothing if there are no survivors.
+    /// nvcc would give each byte of padding a register.
+    [[no_unique_address]] std::conditional_t<sizeof(T) % 8 == 4, std::uint32_t, std::false_type> filler{};
   };
   using result = indexed<T>;
   static constexpr bool commutative = false;

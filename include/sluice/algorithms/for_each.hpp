@@ -33,6 +33,7 @@ template <class Base, class F> struct effect_view : view_base<effect_view<Base, 
   static constexpr view_traits traits{.pack_size = by_reference || Base::traits.generated ? 1 : Base::traits.pack_size,
                                       .bytes = Base::traits.bytes,
                                       .hides_loads = by_reference && Base::traits.bytes <= 4,
+                                      .loads_late = by_reference,
                                       .blocked = Base::traits.blocked};
 
   Base base;
@@ -42,6 +43,7 @@ template <class Base, class F> struct effect_view : view_base<effect_view<Base, 
       : effect_view::view_base(view.extent()), base(std::move(view)), f(std::move(function)) {}
 
   [[nodiscard]] bool rows_adjoin() const { return base.rows_adjoin(); }
+  template <class Visit> void touches(Visit&& visit) const { base.touches(visit); }
 
   template <int N, class At> [[nodiscard]] SLUICE_DEVICE auto fetch(At at, int count) const {
     if constexpr (by_reference) {

@@ -47,6 +47,16 @@ template <int Count> struct words {
 
 template <class T> using words_of = words<(sizeof(T) + 3) / 4>;
 
+/// A word at a time, because nvcc takes a wider copy of a member and its padding through local memory.
+template <class T> SLUICE_DEVICE words_of<T> to_words(const T& value) {
+  words_of<T> bits{};
+  SLUICE_UNROLL
+  for (std::size_t at = 0; at < sizeof(T); at += 4) {
+    std::memcpy(&bits.at[at / 4], reinterpret_cast<const char*>(&value) + at, at + 4 <= sizeof(T) ? 4 : sizeof(T) % 4);
+  }
+  return bits;
+}
+
 /// `N` elements, some of which may be unset. Index it with constants, so that it stays in registers.
 template <class T, int N> struct pack {
   slot<T> held[N];

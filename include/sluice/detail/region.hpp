@@ -18,6 +18,9 @@ struct region {
   /// Whether element i of the view that reports this region is element i of the region.
   bool in_order = true;
 
+  /// Whether, though not `in_order`, element i of the view is made of those about element i of the region.
+  bool keeps_pace = false;
+
   /// Whether it is only read even when the view is written, as a gather's indices are.
   bool read_only = false;
 

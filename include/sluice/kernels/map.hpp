@@ -1,7 +1,7 @@
 // out[i] = in[i], for two views of one extent.
 #pragma once
 
-#include <sluice/kernels/tuning.hpp>
+#include <sluice/kernels/block/read_ahead.hpp>
 #include <sluice/kernels/warp/regroup.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -19,6 +19,7 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
   In in;
   Out out;
   walk_type walk;
+  std::conditional_t<In::traits.loads_late, read_ahead, no_read_ahead> ahead;
 
   /// More must be in flight when they are narrow, or when stores are as few as a mask's.
   static constexpr int bytes = pack_bytes<In, pack_size>;
@@ -28,6 +29,7 @@ template <class In, class Out, class Tuning> struct map_kernel : Tuning {
   static constexpr int block_packs = Tuning::threads * packs;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
+    ahead();
     const index_t block_first = simt::block_index() * block_packs;
     const index_t first = block_first + simt::thread_index();
     if constexpr (grid_view<In> && !(striped && pack_size == 1)) {
@@ -94,7 +96,7 @@ template <class Tuning = map_tuning, class In, class Out> void run_map(by_kernel
   }
   const typename kernel::walk_type walk(in.extent(), in.rows_adjoin() && out.rows_adjoin(), written);
   const index_t blocks = ceil_div(walk.packs(), kernel::block_packs);
-  launch(by.running, count_of(in.extent()), blocks, kernel{{}, in, out, walk});
+  launch(by.running, count_of(in.extent()), blocks, kernel{{}, in, out, walk, {in, blocks}});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/kernels/block/local_bins.hpp>
-#include <sluice/kernels/sort_into_bins.hpp>
+#include <sluice/kernels/reduce_into_tables.hpp>
 #include <sluice/kernels/warp/stream.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -146,7 +146,7 @@ void run_reduce_by_index(by_kernels by, const In& in, const Out& out, const Op& 
   if constexpr (sizeof(In::value_type::value) <= 8) {
     reduce_by_atomics(by.running, in, bins, stray);
   } else {
-    sort_into_bins(by.running, in, bins, stray);
+    reduce_into_tables(by.running, in, bins, stray);
   }
 }
 

@@ -1,10 +1,11 @@
 // Reduces each row and then maps its elements with the result, while the row is in shared memory.
 #pragma once
 
+#include <sluice/detail/views/loads.hpp>
+#include <sluice/kernels/block/read_ahead.hpp>
 #include <sluice/kernels/block/row_tile.hpp>
 #include <sluice/kernels/block/scan.hpp>
 #include <sluice/kernels/reduce_then_long.hpp>
-#include <sluice/views/zip.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
@@ -27,8 +28,10 @@ struct reduce_then_kernel : Tuning {
   mutable F f;
   Out out;
   tile_type tile;
+  read_ahead ahead;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
+    ahead();
     const auto elements = tile.load(in, &memory + 1);
     const auto results = tile.results(&memory + 1);
     tile.for_each_run([&](const typename tile_type::run& mine) {
@@ -48,19 +51,6 @@ struct reduce_then_kernel : Tuning {
   }
 };
 
-/// Whether a view calls no function, so that reading it twice costs only the loads.
-template <class V> inline constexpr bool only_loads = is_memory_view<V>;
-template <class Base, class Map, class Extent>
-inline constexpr bool only_loads<remap_view<Base, Map, Extent>> = only_loads<Base>;
-template <class Extent, class Each, class... Bases>
-inline constexpr bool only_loads<zip_view<Extent, Each, Bases...>> = (only_loads<Bases> && ...);
-
-template <class V> inline constexpr bool has_broadcast = false;
-template <class Base, class Map, class Extent>
-inline constexpr bool has_broadcast<remap_view<Base, Map, Extent>> = !Map::writable;
-template <class Extent, class Each, class... Bases>
-inline constexpr bool has_broadcast<zip_view<Extent, Each, Bases...>> = (has_broadcast<Bases> || ...);
-
 /// `in` is not empty, and `out` has its shape. Returns false, having done nothing, if the rows are too long.
 template <class In, class Reducer, class LastSteps, class F, class Out>
 bool try_reduce_then(by_kernels by, const In& in, const Reducer& reducer, const LastSteps& last_steps, const F& f,
@@ -72,8 +62,8 @@ bool try_reduce_then(by_kernels by, const In& in, const Reducer& reducer, const 
     return try_reduce_then_long(by, in, reducer, last_steps, f, out);
   }
   const typename kernel::tile_type tile(in.extent(), in.rows_adjoin() && out.rows_adjoin());
-  launch(by.running, count_of(in.extent()), tile.tiles(), kernel{{}, in, reducer, last_steps, f, out, tile},
-         tile.stash_bytes());
+  launch(by.running, count_of(in.extent()), tile.tiles(),
+         kernel{{}, in, reducer, last_steps, f, out, tile, {in, tile.tiles()}}, tile.stash_bytes());
   return true;
 }
 

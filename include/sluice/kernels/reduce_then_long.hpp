@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernels/block/node.hpp>
+#include <sluice/kernels/block/read_ahead.hpp>
 #include <sluice/kernels/block/scan.hpp>
 #include <sluice/kernels/warp/fold.hpp>
 #include <sluice/kernels/warp/regroup.hpp>
@@ -39,8 +40,10 @@ struct reduce_then_long_kernel : Tuning {
   divider by_pieces;
   index_t lag; ///< 0 if a row is one piece.
   int warp_share;
+  read_ahead ahead;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
+    ahead();
     const index_t ticket = nodes.take_ticket(memory.ticket);
     partial<state> total;
     if (const cell piece = by_pieces.split(ticket); piece.row < in.extent().rows) {
@@ -152,7 +155,8 @@ bool try_reduce_then_long(by_kernels by, const In& in, const Reducer& reducer, c
                 pieces == 1 ? nodes() : nodes(by.running, storage, rows * pieces),
                 divider(pieces),
                 lag,
-                static_cast<int>(warp_share)});
+                static_cast<int>(warp_share),
+                {in, rows * pieces}});
   return true;
 }
 

@@ -26,9 +26,10 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
   static constexpr int bytes = pack_bytes<In, pack_size>;
   static constexpr int packs = std::min(packs_in_flight(is_wide ? Tuning::wide_packs : Tuning::packs, bytes), fitting);
   static constexpr int most_packs = fitting / packs * packs;
-  static constexpr int resident_blocks =
-      blocks_that_fit(is_wide ? Tuning::wide_resident_blocks : Tuning::resident_blocks, Tuning::threads,
-                      sizeof(state) <= 8 ? packs * bytes : (packs * bytes) + sizeof(parked_pack) + (3 * sizeof(state)));
+  static constexpr int held_states = sizeof(state) > 16 ? 5 : 3;
+  static constexpr int resident_blocks = blocks_that_fit(
+      is_wide ? Tuning::wide_resident_blocks : Tuning::resident_blocks, Tuning::threads,
+      sizeof(state) <= 8 ? packs * bytes : (packs * bytes) + sizeof(parked_pack) + (held_states * sizeof(state)));
   using stream = warp_stream<pack_size, packs>;
 
   /// The parked packs follow it.

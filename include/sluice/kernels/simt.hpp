@@ -119,6 +119,13 @@ SLUICE_DEVICE void keep_cached([[maybe_unused]] const void* line) {
 #endif
 }
 
+/// Starts to bring bytes into the L2 cache. Both arguments are multiples of 16. Before sm_90 it does nothing.
+SLUICE_DEVICE void fetch_to_cache([[maybe_unused]] const void* start, [[maybe_unused]] unsigned bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+#endif
+}
+
 /// The most shared memory that a block of the running GPU may have.
 inline std::size_t shared_memory_limit() {
   int device = 0;

@@ -1,110 +1,117 @@
 // out(j, i) = in(i, j), through a tile in shared memory, so that both sides move whole rows.
 #pragma once
 
-#include <sluice/kernels/block/store_lines.hpp>
-#include <sluice/kernels/tuning.hpp>
+#include <sluice/kernels/block/stash.hpp>
+#include <sluice/kernels/transpose_lines.hpp>
 #include <sluice/views/zip.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-// Threads read along the rows of a tile, `N` elements each, and put every column in a line of its own. Those lines are
-// then copied out. A tile is about square, or if the matrix is too thin for that, spans it and is as much longer.
-template <int N, class In, class Out, class Tuning> struct transpose_kernel : Tuning {
+// For square tiles whose rows move as packs. Small elements cross shared memory as words: a thread loads as many rows
+// as fill one.
+template <class In, class Out, class Tuning> struct transpose_kernel : Tuning {
   using T = typename Out::value_type;
-  static constexpr int packs = std::clamp(Tuning::thread_bytes / pack_bytes<In, N>, 1, Tuning::most_packs);
-  static constexpr int resident_blocks =
-      blocks_that_fit(Tuning::resident_blocks, Tuning::threads,
-                      (packs * std::max(4, pack_bytes<In, N>)) + sizeof(T) + (is_memory_view<In> ? 0 : 64));
 
-  struct alignas(64) shared {};
+  /// The side of the largest square tile that fits.
+  static constexpr int side =
+      1 << ((std::bit_width(std::max(Tuning::tile_bytes / sizeof(T), std::size_t{256})) - 1) / 2);
+  static constexpr int load_size = common_pack_size<In, Out>;
+  static constexpr int store_size = Out::traits.pack_size;
+  static constexpr int stacked = values_in<T>(4);
+
+  struct shared {
+    // A row is an odd number of words long, so that a column spreads over the banks.
+    alignas(16) slot<pack<T, stacked>> tile[side / stacked][side + 1];
+  };
 
   In in;
   Out out;
   divider tiles_across;
-  int height;
-  int width;
-  int line_bytes;
-  int pack_stride; ///< From a line to the `N`th after it.
-  bool lines_adjoin;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
     const cell tile = tiles_across.split(simt::block_index());
-    const cell corner{tile.row * height, tile.col * width};
-    const int rows = share_of(in.extent().rows - corner.row, height);
-    const int cols = share_of(in.extent().cols - corner.col, width);
-    char* const lines = reinterpret_cast<char*>(&memory + 1);
-    load(corner, rows, cols, lines);
+    const cell corner{tile.row * side, tile.col * side};
+    const int rows = share_of(in.extent().rows - corner.row, side);
+    const int cols = share_of(in.extent().cols - corner.col, side);
+    if (stacked > 1 && rows == side && cols == side) { // Small elements cannot each pay for a test of the bounds.
+      move(memory, corner, side, side);
+    } else {
+      move(memory, corner, rows, cols);
+    }
+  }
+
+  SLUICE_DEVICE void move(shared& memory, cell corner, int rows, int cols) const {
+    fetched_from<In, load_size> fetched[turns<load_size, stacked>][stacked];
+    for_each_pack<load_size, stacked>(rows, cols, [&](int p, int row, int col, int count) {
+      SLUICE_UNROLL
+      for (int r = 0; r < stacked; ++r) {
+        if (row + r < rows) {
+          fetched[p][r] = in.template fetch<load_size>(cell{corner.row + row + r, corner.col + col}, count);
+        }
+      }
+    });
+    for_each_pack<load_size, stacked>(rows, cols, [&](int p, int row, int col, int count) {
+      SLUICE_UNROLL
+      for (int k = 0; k < load_size; ++k) {
+        if (k < count) {
+          pack<T, stacked> column;
+          SLUICE_UNROLL
+          for (int r = 0; r < stacked; ++r) {
+            if (row + r < rows) {
+              column.set(r, convert<T>(in.evaluate(fetched[p][r][k])));
+            }
+          }
+          stash<T>(&memory.tile[row / stacked][col + k]).set_pack(0, column);
+        }
+      }
+    });
     simt::barrier();
 
-    SLUICE_DO_NOT_UNROLL
-    for (int k = 0; k < (lines_adjoin ? 1 : N); ++k) {
-      const stashed_lines<T> columns{lines + (k * line_bytes), lines_adjoin ? rows * cols : rows,
-                                     lines_adjoin ? 1 : cols / N, pack_stride, N};
-      columns.template store<Tuning::threads>(out, cell{corner.col + k, corner.row}, simt::thread_index());
-    }
-  }
-
-  SLUICE_DEVICE void load(cell corner, int rows, int cols, char* lines) const {
-    const thread_grid<Tuning::threads> grid(cols / N, simt::thread_index(), rows);
-    SLUICE_DO_NOT_UNROLL
-    for (int number = grid.x; number < cols / N; number += grid.across) {
-      cell at{corner.row + grid.y, corner.col + (number * N)};
-      char* to = lines + (number * pack_stride) + (grid.y * sizeof(T));
-      int left = rows - grid.y;
-      const auto move_batches = [&]<int Count>(std::integral_constant<int, Count>) {
-        SLUICE_DO_NOT_UNROLL
-        for (; left > (Count - 1) * grid.down; left -= Count * grid.down) {
-          move<Count>(at, to, grid.down);
-        }
-      };
-      in_batches<packs>(move_batches);
-    }
-  }
-
-  /// Moves `Count` packs that are `step` rows apart, and leaves `at` and `to` at the next.
-  template <int Count> SLUICE_DEVICE void move(cell& at, char*& to, int step) const {
-    fetched_from<In, N> fetched[Count];
-    SLUICE_UNROLL
-    for (int p = 0; p < Count; ++p, at.row += step) {
-      fetched[p] = in.template fetch<N>(at, N);
-    }
-    SLUICE_UNROLL
-    for (int p = 0; p < Count; ++p, to += step * sizeof(T)) {
+    for_each_pack<store_size, 1>(cols, rows, [&](int /*p*/, int row, int col, int count) {
+      pack<T, store_size> values;
       SLUICE_UNROLL
-      for (int k = 0; k < N; ++k) {
-        reinterpret_cast<slot<T>*>(to + (k * line_bytes))->set(convert<T>(in.evaluate(fetched[p][k])));
+      for (int k = 0; k < store_size; k += stacked) {
+        if (k < count) {
+          const auto column = stash<T>(&memory.tile[(col + k) / stacked][row]).template pack_at<stacked>(0);
+          SLUICE_UNROLL
+          for (int r = 0; r < stacked; ++r) {
+            values.set(k + r, column[r]);
+          }
+        }
+      }
+      out.store(cell{corner.col + row, corner.row + col}, values, count);
+    });
+  }
+
+  template <int N, int Step> static constexpr int turns = ceil_div(side / Step * (side / N), Tuning::threads);
+
+  /// Visits this thread's packs of `N` in every `Step`th row of a tile that holds `rows` by `cols` elements.
+  template <int N, int Step, class Visit> SLUICE_DEVICE static void for_each_pack(int rows, int cols, Visit visit) {
+    SLUICE_UNROLL
+    for (int p = 0; p < turns<N, Step>; ++p) {
+      const auto number = static_cast<unsigned>((p * Tuning::threads) + simt::thread_index());
+      const auto row = static_cast<int>(number / (side / N)) * Step;
+      const auto col = static_cast<int>(number % (side / N)) * N;
+      if (row < rows && col < cols) {
+        visit(p, row, col, share_of(cols - col, N));
       }
     }
   }
 };
 
-template <int N, class In, class Out> void launch_transpose(const call& running, const In& in, const Out& out) {
+/// Returns false, having done nothing, unless the matrix fills square tiles and the rows of `out` start on sectors.
+template <class In, class Out> bool try_transpose_by_packs(const call& running, const In& in, const Out& out) {
   using T = typename Out::value_type;
-  constexpr index_t room = values_in<T>(std::max(transpose_tuning::tile_bytes * std::size_t{3} / 2, 256 * sizeof(T)));
-  constexpr index_t side = index_t{1} << ((std::bit_width(std::size_t{room}) - 1) / 2);
-  const auto [rows, cols] = in.extent();
-  const index_t height = std::min(rows, room / std::min(cols, side) / side * side);
-  const index_t width = std::min(cols, std::max(side, room / height / side * side));
-
-  // Lanes write to lines that are an odd number of words apart, and so to different banks.
-  constexpr index_t word = std::max<index_t>(4, alignof(T));
-  const index_t column_bytes = height * static_cast<index_t>(sizeof(T));
-  const bool lines_adjoin = height == rows && out.rows_adjoin() && N * column_bytes % (16 * word) != 0;
-  const index_t line_bytes = lines_adjoin ? column_bytes : round_up(column_bytes, word);
-  const index_t pack_stride = lines_adjoin ? N * line_bytes : (N * line_bytes) | word;
-
-  const index_t across = ceil_div(cols, width);
-  launch(running, rows * cols, across * ceil_div(rows, height),
-         transpose_kernel<N, In, Out, transpose_tuning>{{},
-                                                        in,
-                                                        out,
-                                                        divider(across),
-                                                        static_cast<int>(height),
-                                                        static_cast<int>(width),
-                                                        static_cast<int>(line_bytes),
-                                                        static_cast<int>(pack_stride),
-                                                        lines_adjoin},
-         static_cast<std::size_t>(round_up(width / N * pack_stride, word)));
+  if constexpr (rows_of<Out, T> && 16 % sizeof(T) == 0 && In::traits.bytes <= 4 * sizeof(T)) {
+    using kernel = transpose_kernel<In, Out, transpose_tuning>;
+    const auto [rows, cols] = in.extent();
+    if (std::min(rows, cols) >= kernel::side && rows_start_on_sectors(out)) {
+      const index_t across = ceil_div(cols, kernel::side);
+      launch(running, rows * cols, across * ceil_div(rows, kernel::side), kernel{{}, in, out, divider(across)});
+      return true;
+    }
+  }
+  return false;
 }
 
 /// `in` is not empty, and `out` has its shape turned over.
@@ -112,12 +119,12 @@ template <class In, class Out> void run_transpose(by_kernels by, const In& in, c
   if constexpr (is_zip<In> && is_zip<Out> && !In::traits.column_major) { // Then each gets a tile to suit its size.
     in.with_bases(
         [&](const auto&... from) { out.with_bases([&](const auto&... to) { (run_transpose(by, from, to), ...); }); });
-  } else {
+  } else if (!try_transpose_by_packs(by.running, in, out)) {
     constexpr int in_word = std::min(In::traits.pack_size, values_in<typename Out::value_type>(4));
     if (in.extent().cols % in_word == 0) {
-      launch_transpose<in_word>(by.running, in, out);
+      transpose_by_lines<in_word>(by.running, in, out);
     } else {
-      launch_transpose<1>(by.running, in, out);
+      transpose_by_lines<1>(by.running, in, out);
     }
   }
 }

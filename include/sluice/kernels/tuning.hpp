@@ -16,9 +16,15 @@ struct map_tuning {
 
 struct transpose_tuning {
   static constexpr int threads = 256;
+  static constexpr int resident_blocks = 1;
+  static constexpr int tile_bytes = 16 * 1024; // 64 by 64 floats: 256 adjacent bytes on both sides.
+};
+
+struct transpose_lines_tuning {
+  static constexpr int threads = 256;
   static constexpr int resident_blocks = 6;
   static constexpr int thread_bytes = 64; // In flight.
-  static constexpr int most_packs = 8;
+  static constexpr int most_packs = 16;
   static constexpr int tile_bytes = 32 * 1024; // 128 by 64 floats: 256 or more adjacent bytes on both sides.
 };
 
@@ -27,6 +33,10 @@ struct reduce_tuning {
   static constexpr int resident_blocks = 4;
   static constexpr int packs = 4;
   static constexpr int most_blocks = 8192; // Fewer, longer blocks leave the GPU half idle at the end.
+};
+
+struct read_ahead_tuning {
+  static constexpr int distance = 2'000'000; // What memory delivers in the time of one trip to it.
 };
 
 struct look_back_tuning {
@@ -62,6 +72,7 @@ struct reduce_runs_tuning : scan_runs_tuning {
   static constexpr int resident_blocks = 4;
   static constexpr int packs = 3;
   static constexpr int thread_bytes = 192;
+  static constexpr int least_elements = 32; // For each thread, where results are over 8 bytes.
 };
 
 /// For short rows and for segments, which go through shared memory.
@@ -100,10 +111,11 @@ struct reduce_by_index_tuning {
       1 << 18; // So that a block's counts fit in 32 bits, and its float sums are exact.
 };
 
-struct sorted_bins_tuning {
+struct tables_tuning {
   static constexpr int threads = 512;
-  static constexpr int resident_blocks = 2; // One loads while the other sorts.
-  static constexpr int packs = 4;           // Here the most elements for each thread.
+  static constexpr int resident_blocks = 1;
+  static constexpr int packs = 8;               // Here the most elements for each lane.
+  static constexpr int most_bytes = 194 * 1024; // Beyond it the L1 cache has too little room for loads.
 };
 
 /// Long runs for each thread pay for its search in every merge.

@@ -37,7 +37,7 @@ template <class T, int N, memory_space Space = memory_space::global> struct wide
   }
 
   SLUICE_DEVICE static void store(T* to, const pack<T, N>& values) {
-    const auto all = from_bytes<words<count>>(values);
+    const auto all = to_words(values);
     SLUICE_UNROLL
     for (int i = 0; i < count; i += step) {
       slot<words<step>> part;

@@ -26,7 +26,8 @@ private:
 };
 
 template <class... Bases> constexpr view_traits zipped_traits() {
-  constexpr int bytes = (Bases::traits.bytes + ...);
+  constexpr int loaded = ((Bases::traits.generated && !Bases::traits.hides_loads ? 0 : Bases::traits.bytes) + ...);
+  constexpr int bytes = loaded > 0 ? loaded : (Bases::traits.bytes + ...);
   return {.pack_size = std::min({Bases::traits.pack_size..., values_in<char[bytes]>(largest_kernel_row)}),
           .bytes = bytes,
           .writable = (Bases::traits.writable && ...),

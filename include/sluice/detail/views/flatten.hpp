@@ -21,6 +21,11 @@ public:
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(index_t i, int count) const {
+    if constexpr (N == 1 && Base::traits.pack_size == 1 && SLUICE_HAS_KERNELS != 0) { // Each element pays for its own.
+      if (this->extent() < divider::narrow_limit) {
+        return base_.template fetch<N>(cols_.split_narrow(i), count);
+      }
+    }
     cell at = locate(i);
     if constexpr (N > 1) {
       if (!within_row(at, count)) {

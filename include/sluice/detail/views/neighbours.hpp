@@ -42,7 +42,12 @@ public:
   neighbours_view(Base base, F f)
       : neighbours_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}
 
-  template <class Visit> void touches(Visit&& visit) const { touches_out_of_order(base_, visit); }
+  template <class Visit> void touches(Visit&& visit) const {
+    base_.touches([&](region touched) {
+      touched.keeps_pace = std::exchange(touched.in_order, false);
+      visit(touched);
+    });
+  }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(index_t i, int count) const {
     const bool at_end = Side == side::before ? i == 0 : i + count == this->extent();

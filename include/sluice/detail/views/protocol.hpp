@@ -46,6 +46,7 @@ struct view_traits {
   bool column_major = false; ///< Whether memory runs down the view's columns.
   bool generated = false;    ///< Whether it loads nothing, so that packs save nothing.
   bool hides_loads = false;  ///< Whether a user's function or iterator reaches the memory, an element at a time.
+  bool loads_late = false;   ///< Whether an element is loaded only after the one before it has been stored.
   bool takes_any = false;    ///< Whether it is written through a proxy, which must get values unconverted.
   bool blocked = false;      ///< Whether some value in it `blocks_kernels`.
 

@@ -65,6 +65,7 @@ template <class T, class Op, int Threads> struct copied_bins {
 
   int count;
   int copy_bits;
+  unsigned stride = sizeof(bin_type) << copy_bits; ///< In bytes, so that one instruction finds a bin.
   partial<T>* left_over = nullptr; ///< Unless the destination `adds_natively`: `rows_of_block` rows of bins for each.
 
   [[nodiscard]] SLUICE_FN int rows_of_block() const { return copy_bits > 5 ? 1 << (copy_bits - 5) : 1; }
@@ -80,7 +81,7 @@ template <class T, class Op, int Threads> struct copied_bins {
 
   template <class Bin> SLUICE_DEVICE void add(void* room, Bin bin, const T& value, const auto& bins) const {
     bin_type* const mine = static_cast<bin_type*>(room) + (simt::thread_index() & ((1 << copy_bits) - 1));
-    mine[static_cast<unsigned>(bin) << copy_bits].combine(static_cast<index_t>(bin), value, bins);
+    advance_bytes(mine, static_cast<unsigned>(bin) * stride)->combine(static_cast<index_t>(bin), value, bins);
   }
 
   /// Each thread folds up to 32 copies of a bin, starting in a bank of its own.
@@ -127,12 +128,14 @@ template <int Threads> struct halved_bins {
         bins.combine(into, amount);
       }
     };
-    if (value >= half) {
-      put(bin, value);
+    const unsigned amount = (value % half) << (bin % 2 * 16);
+    const unsigned old = simt::atomic_add(static_cast<unsigned*>(room) + (bin / 2), amount);
+    if (((old & 0x8000'8000U) | (value & 0xFFFF'8000U)) == 0) { // Two numbers of 15 bits make at most 16.
       return;
     }
-    const unsigned amount = value << (bin % 2 * 16);
-    const unsigned old = simt::atomic_add(static_cast<unsigned*>(room) + (bin / 2), amount);
+    if (value >= half) {
+      put(bin, value - (value % half));
+    }
     if ((old % half) + (amount % half) >= half) { // It has carried into its neighbour.
       put(bin, half);
       put(bin + 1, -1);

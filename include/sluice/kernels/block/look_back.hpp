@@ -17,6 +17,10 @@ template <class T> class look_back {
   static constexpr int node_words = round_up(node<T>::size, tuning::node_bytes / 8);
   static constexpr int counter_words = 16; // A cache line, so that polls do not queue behind tickets.
 
+  struct never {
+    SLUICE_DEVICE bool operator()(const T& /*total*/) const { return false; }
+  };
+
 public:
   struct shared {
     partial<T> of_warp[reading_warps];
@@ -52,9 +56,10 @@ public:
 
   /// Publishes this tile's `total`, and returns the fold of the tiles before it. Every thread calls it, once.
   /// With `in_order`, all that those tiles did before they published happens before this returns.
-  template <class Op>
+  /// A total that `restarts` is one that `op` returns whatever came before it, which cuts the chain short.
+  template <class Op, class Restarts = never>
   SLUICE_DEVICE partial<T> fold_before(shared& memory, index_t chain, int tile, const T& total, const Op& op,
-                                       bool in_order = false) const {
+                                       bool in_order = false, Restarts restarts = {}) const {
     if (tiles_ == 1) {
       return {};
     }
@@ -62,17 +67,21 @@ public:
     const int thread = simt::thread_index();
     if (thread == 0) {
       node<T>(total_of(self)).publish(total, in_order);
+      if (restarts(total)) {
+        node<T>(fold_to(self)).publish(total, in_order);
+      }
     }
     if (warp_index() < reading_warps) {
-      const int count = tile < window ? tile : window;
       partial<T> seen;
-      if (thread < count) {
-        const index_t other = self - count + thread;
-        simt::pause(tuning::first_pause_ns);
-        seen = {node<T>(thread == 0 && tile > window ? fold_to(other) : total_of(other)).wait(in_order), true};
+      if (restarts(total) && tile > 0) { // Then the tile before it is likely to as well.
+        seen.held = node<T>(total_of(self - 1)).wait(in_order);
+        seen.any = restarts(*seen);
       }
-      simt::warp_barrier();
-      seen = warp_reduce(seen, op);
+      if (seen.any) {
+        seen.any = warp_index() == 0;
+      } else {
+        seen = fold_window(self, tile, op, in_order);
+      }
       if (lane_index() == 0) {
         memory.of_warp[warp_index()] = seen;
       }
@@ -84,7 +93,7 @@ public:
     for (const partial<T>& part : memory.of_warp) {
       before.append(part, op);
     }
-    if (thread == 0 && before.any) {
+    if (thread == 0 && before.any && !restarts(total)) {
       node<T>(fold_to(self)).publish(op(*before, total), in_order);
     }
     if (borrowed_ && warp_index() == 0) {
@@ -94,6 +103,20 @@ public:
   }
 
 private:
+  /// This warp's part of the window.
+  template <class Op> SLUICE_DEVICE partial<T> fold_window(index_t self, int tile, const Op& op, bool in_order) const {
+    const int thread = simt::thread_index();
+    const int count = tile < window ? tile : window;
+    partial<T> seen;
+    if (thread < count) {
+      const index_t other = self - count + thread;
+      simt::pause(tuning::first_pause_ns);
+      seen = {node<T>(thread == 0 && tile > window ? fold_to(other) : total_of(other)).wait(in_order), true};
+    }
+    simt::warp_barrier();
+    return warp_reduce(seen, op);
+  }
+
   SLUICE_DEVICE unsigned* counter(int which) const { return reinterpret_cast<unsigned*>(words_) + which; }
   SLUICE_DEVICE std::uint64_t* total_of(index_t tile) const { return words_ + counter_words + (tile * node_words); }
   SLUICE_DEVICE std::uint64_t* fold_to(index_t tile) const { return total_of(simt::block_count() + tile); }

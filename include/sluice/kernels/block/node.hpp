@@ -25,7 +25,7 @@ public:
     if (in_order) {
       simt::fence();
     }
-    const auto payload = from_bytes<words_of<T>>(value);
+    const auto payload = to_words(value);
     SLUICE_UNROLL
     for (int w = 0; w < value_words; w += access_words) {
       const int next = w + 1 < value_words ? w + 1 : w;

@@ -6,6 +6,8 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
+inline constexpr int sector_bytes = 32; ///< The least that memory reads or writes.
+
 /// A block's threads laid over rows of `length` places. Each keeps to a few columns, so that its steps are constant.
 template <int Threads> struct thread_grid {
   static constexpr int widest = Threads < 64 ? Threads : 64;
@@ -58,9 +60,32 @@ template <class T> struct stashed_lines {
     }
   }
 
+  /// For lines that are pieces of longer ones, and reach a sector into the next piece. Stores `own` bytes of each from
+  /// its first whole sector on, so that none is partly written. The piece that `is_first` stores what is before, too.
+  template <int Threads>
+  SLUICE_DEVICE void store_sectors(T* corner, index_t pitch, int own, bool is_first, int rank) const {
+    const auto head_at = [](const char* to) {
+      return static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % sector_bytes);
+    };
+    char* const start = reinterpret_cast<char*>(corner);
+    for_each_word<Threads>(start, pitch, own / step, rank, [&](char* to, const char* from, int number) {
+      if (const int offset = head_at(to) + (number * step); offset + step <= bytes()) {
+        simt::store<unit>(to + offset, word_at(from + offset));
+      }
+    });
+    for (int line = rank; line < count && (is_first || bytes() < own + sector_bytes); line += Threads) {
+      char* const to = start + (line * pitch);
+      const int head = share_of(bytes(), head_at(to));
+      const int tail = bytes() - ((bytes() - head) % step);
+      copy_bytes(to, start_of(line), 0, is_first ? head : 0);
+      copy_bytes(to, start_of(line), tail, tail < head + own ? bytes() : 0);
+    }
+  }
+
 private:
   static constexpr bool fills_words = alignof(T) >= 4;
   static constexpr int unit = std::clamp<int>(alignof(T) / 4, 1, 4); ///< Words in one access.
+  static constexpr int step = 4 * unit;
 
   template <class Out> SLUICE_DEVICE static std::size_t pitch_of(const Out& out) {
     if constexpr (grid_view<Out>) {
@@ -81,7 +106,6 @@ private:
   }
 
   template <int Threads> SLUICE_DEVICE void store_words(char* corner, index_t pitch, int rank) const {
-    constexpr int step = 4 * unit;
     if (count == 1) { // The threads start on a 128-byte line.
       const int head = head_of(corner);
       const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(corner + head) % 128);
@@ -92,25 +116,40 @@ private:
       return;
     }
     const int in_line = bytes() / step;
+    for_each_word<Threads>(corner, pitch, in_line, rank, [&](char* to, const char* from, int number) {
+      const bool may_be_cut = !fills_words && number + 1 == in_line;
+      if (const int head = head_of(to); !may_be_cut || head <= bytes() % step) {
+        simt::store<unit>(to + (number * step) + head, word_at(from + (number * step) + head));
+      }
+    });
+  }
+
+  /// Calls `copy(to, from, number)` with the starts of each line, for each `number` below `in_line`.
+  template <int Threads, class Copy>
+  SLUICE_DEVICE void for_each_word(char* corner, index_t pitch, int in_line, int rank, Copy copy) const {
     const thread_grid<Threads> grid(in_line, rank, count);
     SLUICE_DO_NOT_UNROLL
     for (int number = grid.x; number < in_line; number += grid.across) {
-      char* to = corner + (grid.y * pitch) + (number * step);
-      const char* from = start_of(grid.y) + (number * step);
-      const bool may_be_cut = !fills_words && number + 1 == in_line;
+      char* to = corner + (grid.y * pitch);
+      const char* from = start_of(grid.y);
       int left = count - grid.y;
       const auto copy_batches = [&]<int Count>(std::integral_constant<int, Count>) {
         SLUICE_DO_NOT_UNROLL
         for (; left > (Count - 1) * grid.down; left -= Count * grid.down) {
           SLUICE_UNROLL
           for (int k = 0; k < Count; ++k, to += grid.down * pitch, from += grid.down * stride) {
-            if (const int head = head_of(to); !may_be_cut || head <= bytes() % step) {
-              simt::store<unit>(to + head, word_at(from + head));
-            }
+            copy(to, from, number);
           }
         }
       };
       in_batches<8>(copy_batches);
+    }
+  }
+
+  SLUICE_DEVICE static void copy_bytes(char* to, const char* from, int first, int last) {
+    SLUICE_DO_NOT_UNROLL
+    for (int k = first; k < last; ++k) {
+      to[k] = from[k];
     }
   }
 
@@ -121,9 +160,7 @@ private:
       const int head = share_of(bytes(), head_of(to));
       const int tail = (bytes() - head) % 4;
       const int from = i % 2 == 0 ? 0 : bytes() - tail;
-      for (int k = from; k < from + (i % 2 == 0 ? head : tail); ++k) {
-        to[k] = start_of(i / 2)[k];
-      }
+      copy_bytes(to, start_of(i / 2), from, from + (i % 2 == 0 ? head : tail));
     }
   }
 

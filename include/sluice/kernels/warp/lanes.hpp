@@ -12,7 +12,7 @@ SLUICE_DEVICE int warp_index() { return static_cast<int>(static_cast<unsigned>(s
 
 /// `value` as lane `from_lane` holds it. Every lane calls it.
 template <class T> SLUICE_DEVICE slot<T> shuffle(const slot<T>& value, int from_lane) {
-  auto bits = from_bytes<words_of<T>>(value);
+  auto bits = to_words(value);
   SLUICE_UNROLL
   for (std::uint32_t& word : bits.at) {
     word = simt::shuffle_word(word, from_lane & (warp_size - 1));

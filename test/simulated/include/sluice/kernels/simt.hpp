@@ -99,6 +99,13 @@ inline void keep_cached(const void* line) {
   [[maybe_unused]] const char byte = *static_cast<const volatile char*>(line);
 }
 
+inline void fetch_to_cache(const void* start, unsigned bytes) {
+  require_aligned(start, 16);
+  require_aligned(static_cast<const char*>(start) + bytes, 16);
+  keep_cached(start);
+  keep_cached(static_cast<const char*>(start) + bytes - 1);
+}
+
 /// The least of the GPUs that sluice supports.
 inline std::size_t shared_memory_limit() { return std::size_t{64} * 1024; }
 

@@ -16,6 +16,10 @@ struct two_warps {
 struct map_tuning : two_warps {};
 
 struct transpose_tuning : two_warps {
+  static constexpr int tile_bytes = 1024;
+};
+
+struct transpose_lines_tuning : two_warps {
   static constexpr int thread_bytes = 16;
   static constexpr int most_packs = 4;
   static constexpr int tile_bytes = 1024;
@@ -23,6 +27,10 @@ struct transpose_tuning : two_warps {
 
 struct reduce_tuning : two_warps {
   static constexpr int most_blocks = 24;
+};
+
+struct read_ahead_tuning {
+  static constexpr int distance = 3'000;
 };
 
 struct look_back_tuning {
@@ -43,7 +51,9 @@ struct single_pass_tuning : two_warps {
 struct scan_runs_tuning : two_warps {
   static constexpr int thread_bytes = 64;
 };
-using reduce_runs_tuning = scan_runs_tuning;
+struct reduce_runs_tuning : scan_runs_tuning {
+  static constexpr int least_elements = 8;
+};
 
 struct staged_tuning : two_warps {
   static constexpr int tile_bytes = 2 * 1024;
@@ -68,7 +78,9 @@ struct reduce_by_index_tuning : two_warps {
   static constexpr int most_per_warp = 1024;
 };
 
-struct sorted_bins_tuning : two_warps {};
+struct tables_tuning : two_warps {
+  static constexpr int most_bytes = 12 * 1024;
+};
 
 template <std::size_t ElementBytes> struct merge_sort_tuning : two_warps {
   static constexpr std::size_t thread_bytes = 24 + ElementBytes;
