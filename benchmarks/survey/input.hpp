@@ -45,12 +45,7 @@ public:
         dense{wanted.bytes / std::max(table<T>::element_bytes, out_bytes) / Grouping::width, Grouping::width},
         groups(dense), stored_(stored_layout(), wanted.on_host_too),
         copy_(From == source::teed ? dense : layout{}, wanted.on_host_too) {
-    if constexpr (From == source::random) {
-      const auto bits = wanted.on_host_too ? sl::to_host(random_bits()) : std::vector<std::uint32_t>();
-      for (std::size_t i = 0; i < bits.size(); ++i) {
-        stored_.set(i, from_bits<T>{}(bits[i]));
-      }
-    } else {
+    if constexpr (From != source::random) {
       sl::views::iota(size()) | sl::transform(element_at<T>{repeats}) | sl::into(shaped(stored_));
       for (std::size_t i = 0; wanted.on_host_too && i < size(); ++i) {
         stored_.set(i, element_at<T>{repeats}(static_cast<index_t>(i)));
@@ -107,6 +102,12 @@ public:
 
   // These two are the plain loop's.
   [[nodiscard]] T at(std::size_t i) {
+    if constexpr (From == source::random) {
+      if (std::exchange(drawn_block_, i / 4) != i / 4) {
+        drawn_ = sl::detail::philox(1, i / 4);
+      }
+      return from_bits<T>{}(drawn_.at[i % 4]);
+    }
     const T element = stored_.get(i);
     if constexpr (From == source::teed) {
       copy_.set(i, element);
@@ -143,6 +144,8 @@ private:
 
   table<T> stored_;
   table<T> copy_;
+  sl::detail::words<4> drawn_{};
+  std::size_t drawn_block_ = SIZE_MAX;
 };
 
 } // namespace survey
