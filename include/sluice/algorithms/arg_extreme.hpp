@@ -61,13 +61,19 @@ template <class T> SLUICE_FN indexed<T> no_element() { return {-1, zero_value<T>
 
 /// For a filtered view, where an element's index is how many survivors come before it.
 template <class T, class Displaces> struct extreme_survivor_reducer {
-  struct state {
+  struct bare_state {
     index_t survivors;
     index_t index;
     T best; ///< It means nothing if there are no survivors.
-    /// nvcc would give each byte of padding a register.
-    [[no_unique_address]] std::conditional_t<sizeof(T) % 8 == 4, std::uint32_t, std::false_type> filler{};
   };
+  /// nvcc gives each byte of padding a register. A filler that may be empty is no way out: it corrupts its neighbour.
+  struct filled_state {
+    index_t survivors;
+    index_t index;
+    T best;
+    std::uint32_t filler = 0;
+  };
+  using state = std::conditional_t<sizeof(T) % 8 == 4, filled_state, bare_state>;
   using result = indexed<T>;
   static constexpr bool commutative = false;
 

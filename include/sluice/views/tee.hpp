@@ -35,31 +35,19 @@ public:
     touches_as_teed(out_, visit);
   }
 
-  /// Where it can, it does all its work here, so as to store a whole pack at once.
+  /// It must not store yet: another part of a zip may still have to load the same place.
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
-    if constexpr (stores_packs) {
-      const auto elements = evaluate_pack<value_type, N>(base_, base_.template fetch<N>(at, count), count);
-      out_.store(at, convert_pack<typename Out::value_type>(elements, count), count);
-      return elements;
-    } else {
-      return zipped_packs<fetched_from<Base, N>, pack<position, N>>{
-          {base_.template fetch<N>(at, count), positions_from<N>(at)}};
-    }
+    return zipped_packs<fetched_from<Base, N>, pack<position, N>>{
+        {base_.template fetch<N>(at, count), positions_from<N>(at)}};
   }
 
   template <class Raw> SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
-    if constexpr (stores_packs) {
-      return raw;
-    } else {
-      const value_type& element = base_.evaluate(cuda::std::get<0>(raw));
-      assign(out_.element(cuda::std::get<1>(raw)), element);
-      return element;
-    }
+    const value_type& element = base_.evaluate(cuda::std::get<0>(raw));
+    assign(out_.element(cuda::std::get<1>(raw)), element);
+    return element;
   }
 
 private:
-  static constexpr bool stores_packs = !grid_view<Base> && !traits.blocked && !Out::traits.takes_any;
-
   Base base_;
   Out out_;
 };

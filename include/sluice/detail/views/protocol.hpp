@@ -106,21 +106,6 @@ SLUICE_DEVICE pack<To, N> evaluate_pack(const View& view, const Fetched& fetched
   return values;
 }
 
-template <class To, class From, int N> SLUICE_DEVICE pack<To, N> convert_pack(const pack<From, N>& from, int count) {
-  if constexpr (std::same_as<To, From>) {
-    return from;
-  } else {
-    pack<To, N> values;
-    SLUICE_UNROLL
-    for (int k = 0; k < N; ++k) {
-      if (k < count) {
-        values.set(k, convert<To>(from[k]));
-      }
-    }
-    return values;
-  }
-}
-
 /// One element, with references in place of members if the view `peeks`.
 template <class V, class At> SLUICE_DEVICE auto peek(const V& view, At at) {
   if constexpr (V::traits.peeks) {
