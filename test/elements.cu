@@ -139,7 +139,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(odd_sizes_are_compacted_and_scanned, T, odd_sizes)
   const sl::span<T> from(in.device.data() + 1, size);
   const sl::span<T> to(out.device.data() + 1, size);
 
-  const auto end = std::copy_if(&in(0, 0), &in(0, size), &out(0, 0), starts_odd{});
+  const T* const end = std::copy_if(&in(0, 0), &in(0, size), &out(0, 0), starts_odd{});
   BOOST_TEST(sl::compact(from, to, starts_odd{}) == static_cast<std::size_t>(end - &out(0, 0)));
   BOOST_TEST(out.is_as_expected());
 
@@ -230,7 +230,7 @@ BOOST_AUTO_TEST_CASE(a_scan_through_a_filter_keeps_order_and_writes_only_survivo
 BOOST_AUTO_TEST_CASE(long_rows_with_a_broadcast_operand_are_reduced_then_mapped) {
   for (const std::size_t cols :
        {scaled(1'024, 40), scaled(4'099, 301), scaled(50'001, 2'001), scaled(900'000, 17'000)}) {
-    const std::size_t rows = scaled(2'000'000, 6'000) / cols + 1;
+    const std::size_t rows = (scaled(2'000'000, 6'000) / cols) + 1;
     padded<int> in(rows, cols, 1);
     const auto weights = test::random_values<int>(cols);
     const sl::device_vector<int> on_device(weights);

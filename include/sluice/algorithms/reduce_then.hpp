@@ -225,8 +225,8 @@ private:
 namespace SLUICE_NAMESPACE {
 
 /// `x | reduce_then(reduction, f)` gives `f(element, reduction(x))` for each element, in a new container or a
-/// destination, which may be `x`. Under `per_row`, a row of up to 64 KiB is read once and kept on the chip, if the
-/// reduction's other steps are transforms and filters. Otherwise the input is read twice.
+/// destination, which may be `x`. If the reduction's other steps are transforms and filters, a short segment or a row
+/// of up to 3 MiB is read from memory once. Otherwise the input is read twice.
 inline constexpr detail::algorithm<detail::reduce_then_fn> reduce_then{};
 
 } // namespace SLUICE_NAMESPACE

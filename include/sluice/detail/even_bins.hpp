@@ -106,8 +106,8 @@ private:
   };
 
   static double scale_for(long double reach) {
-    return reach > 0x1p900 ? 0x1p-128 : (reach < 0x1p-800 ? 0x1p256 : 1);
-  } // NOLINT(*-nested-*)
+    return reach > 0x1p900 ? 0x1p-128 : (reach < 0x1p-800 ? 0x1p256 : 1); // NOLINT(*-nested-*)
+  }
 
   /// On a GPU a division is a long routine. One step of Newton's from the reciprocal rounds the same way.
   [[nodiscard]] SLUICE_DEVICE double over_width(double number) const {

@@ -73,7 +73,7 @@ template <class T, int N>
 struct pack<T, N> {
   using bits = std::conditional_t<sizeof(T) % 2 == 0, std::uint16_t, std::uint8_t>;
   static constexpr int per_word = 4 / sizeof(bits);
-  static constexpr int per_element = sizeof(T) / sizeof(bits);
+  static constexpr int per_element = sizeof(T) * per_word / 4;
   struct parts {
     bits at[per_element];
   };

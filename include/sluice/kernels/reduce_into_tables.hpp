@@ -183,7 +183,9 @@ template <class In, class Bins, class Tuning> struct reduce_into_tables_kernel :
 
 /// For `count` bins, where there is room for `places` and a block has `warps`.
 inline table_plan plan_tables(index_t count, int places, int warps) {
-  const auto bits_in = [](index_t number) { return static_cast<int>(std::bit_width(std::size_t(number) / 2)); };
+  const auto bits_in = [](index_t number) {
+    return static_cast<int>(std::bit_width(static_cast<std::size_t>(number) / 2));
+  };
   if (count == 0 || count > places) {
     return {warps, warps, 1 << bits_in(places / (warps + 1)), 0,
             true}; // The claims take less room than one more table.

@@ -59,7 +59,7 @@ public:
 
   /// An element that cannot be held in registers is fetched as its address.
   template <int N, class At>
-    requires(by_address)
+    requires(by_address) // NOLINT(*-redundant-parentheses): the attribute would be taken for a subscript
   [[nodiscard]] SLUICE_DEVICE pack<T*, N> fetch(At at, int /*count*/) const {
     pack<T*, N> address;
     address.set(0, &element(at));

@@ -145,7 +145,7 @@ private:
   template <class In, class T, class Make>
   SLUICE_DEVICE void load_loose(const In& in, stash<T> values, Make make) const {
     // Short lines of small elements have many.
-    constexpr int together = std::same_as<At, cell> ? std::clamp(8 / In::traits.bytes, 1, 4) : 1;
+    constexpr int together = std::same_as<At, cell> && In::traits.bytes < 4 ? 4 : 1;
     SLUICE_DO_NOT_UNROLL
     for (int first = simt::thread_index(); N > 1 && first < loose_in_tile(); first += together * threads) {
       fetched_from<In, 1> fetched[together];
