@@ -1,7 +1,9 @@
 // per_row and per_col.
 #include <sluice/algorithms/arg_extreme.hpp>
 #include <sluice/algorithms/compact.hpp>
+#include <sluice/algorithms/equal.hpp>
 #include <sluice/algorithms/fill.hpp>
+#include <sluice/algorithms/find.hpp>
 #include <sluice/algorithms/reduce_by_key.hpp>
 #include <sluice/algorithms/reduce_then.hpp>
 #include <sluice/algorithms/scan.hpp>
@@ -176,6 +178,60 @@ BOOST_FIXTURE_TEST_CASE(floats_have_the_same_bits_on_any_number_of_threads, rest
   }
   BOOST_TEST((results_on(2) == alone));
   BOOST_TEST((results_on(7) == alone));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_segment_is_scanned_as_a_row_on_any_number_of_threads, restores_threads) {
+  // Threads share the long ones, which start before, on and after the places where they are looked for.
+  const std::vector<int> offsets{5, 40'005, 40'005, 40'012, 49'152, 65'536, 81'921, 81'930, 180'000, 199'990};
+  auto values = test::random_values<float>(200'000);
+  std::ranges::for_each(values, [](float& v) { v /= 7; });
+  const auto steps = views::filter([](float v) { return v > -1; }) | sl::exclusive_scan(1.F);
+
+  sl::device_vector<float> expected(values);
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    const sl::pitched_view<float> row(expected.data() + offsets[s], 1, offsets[s + 1] - offsets[s]);
+    sl::per_row(steps)(row, row);
+  }
+  const sl::device_vector<int> ends(offsets);
+  for (const int count : {1, 2, 7}) {
+    omp_set_num_threads(count);
+    sl::device_vector<float> x(values);
+    sl::per_segment(ends, steps)(x, x);
+    BOOST_TEST(same(x, sl::to_host(expected)));
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(what_a_thread_remembers_holds_in_any_order_of_reading, restores_threads) {
+  omp_set_num_threads(3);
+  const auto check = [](const auto& view) {
+    const auto singly = [](const auto& v) { return std::vector(v.begin(), v.end()); };
+    const auto matches = [&](const auto& v) { return same(sl::to_host(v), singly(v)); };
+    BOOST_TEST(matches(view | views::drop(3)));
+    BOOST_TEST(matches(view | views::reverse | views::stride(3)));
+    BOOST_TEST(matches(view | views::as_matrix(301, 103) | views::transpose | views::reverse));
+  };
+  constexpr std::size_t size = std::size_t{301} * 103;
+  const auto bytes = views::random<std::uint8_t>(1, size);
+  check(bytes);
+  check(views::zip(bytes, views::random<double>(2, size)) | sl::transform(std::plus<>{}));
+  const sl::device_vector<int> padded(test::random_values<int>(std::size_t{103} * 304));
+  check(sl::pitched_view<const int>(padded.data(), 103, 301, sl::pitch{304 * sizeof(int)}) | views::reverse);
+}
+
+BOOST_AUTO_TEST_CASE(a_search_that_stops_early_still_fills_its_tee) {
+  constexpr int rows = 70;
+  constexpr int cols = 5003;
+  const auto is_hit = [](int v) { return v % (cols + 1) == 0; }; // Row r has its first in column r.
+  const auto numbers = views::iota(0, rows * cols);
+  const auto expected = sl::to_host(views::iota(sl::index_t{0}, sl::index_t{rows}));
+  const auto ends = views::iota(0, rows + 1) | sl::transform([](int row) { return row * cols; });
+  sl::device_vector<int> copy(rows * std::size_t{cols});
+  BOOST_TEST(same(numbers | views::tee(copy) | sl::per_segment(ends, sl::find_if(is_hit)), expected));
+  BOOST_TEST(sl::equal(copy, numbers));
+  sl::fill(copy, -1);
+  BOOST_TEST(
+      same(numbers | views::tee(copy) | views::as_matrix(rows, cols) | sl::per_row(sl::find_if(is_hit)), expected));
+  BOOST_TEST(sl::equal(copy, numbers));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_function_that_throws_leaves_no_thread_waiting_for_its_turn, restores_threads) {

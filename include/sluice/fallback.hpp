@@ -3,15 +3,15 @@
 #pragma once
 
 #include <sluice/fallback/merge_sort.hpp>
-#include <sluice/fallback/reduce_segments.hpp>
 #include <sluice/fallback/select_rows.hpp>
 #include <sluice/matmul/fallback.hpp>
 
 // Where the kernels are simulated, so is the GPU's fallback, but for its atomics.
-#if SLUICE_COMPILES_FOR_GPU || SLUICE_HAS_KERNELS
+#if !SLUICE_HAS_CPU_LOOPS
 #include <sluice/fallback/compact.hpp>
 #include <sluice/fallback/map.hpp>
 #include <sluice/fallback/reduce.hpp>
+#include <sluice/fallback/reduce_segments.hpp>
 #include <sluice/fallback/runs.hpp>
 #else
 #include <sluice/fallback/cpu/compact.hpp>
@@ -19,6 +19,7 @@
 #include <sluice/fallback/cpu/reduce.hpp>
 #include <sluice/fallback/cpu/reduce_runs.hpp>
 #include <sluice/fallback/cpu/scan.hpp>
+#include <sluice/fallback/cpu/segments.hpp>
 #endif
 
 #if SLUICE_COMPILES_FOR_GPU

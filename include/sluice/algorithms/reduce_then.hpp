@@ -189,10 +189,15 @@ private:
       run_reduce_then_segments(by, view, reducer, last_steps, f, tiled.tiles(), totals.data(), out.base());
     } else {
       run_lifted(running, segment_groups<Offsets>{{}, offsets}, view, reduction, memory_view(totals));
+#if SLUICE_HAS_CPU_LOOPS
+      run_with_segment_totals(back_end<>(running), view, offsets, totals.data(), f,
+                              taking<typename F::result>(out.base()));
+#else
       with_places(running, offsets, view.extent(), nearest_segment{offsets.count}, [&](const auto& segments) {
         const gather_view own_total(memory_view<span<Total>>{totals}, segments);
         write(running, zero_outside(transform_view(zip_views(traits.name, view, own_total), f), offsets), out);
       });
+#endif
     }
   }
 

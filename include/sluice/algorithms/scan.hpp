@@ -52,6 +52,14 @@ template <class A, scan_kind Kind> struct scan_definition {
   static auto each(const Call& running, const Offsets& offsets, const V& view, const Destination& to,
                    const Args&... args) {
     const auto reducer = reducer_for<V, Destination>(args...);
+    using T = typename decltype(reducer)::result;
+    const within_segments<Offsets, Destination> within{offsets, to};
+#if SLUICE_HAS_CPU_LOOPS
+    const auto plan = plan_scan(view, reducer);
+    return with_output<T>(running, view, within, view.extent(), [&](const auto& out) {
+      run_scan_segments<Kind>(back_end<>(running), plan.view, plan.reducer, offsets, taking<T>(out.base()));
+    });
+#else
     const auto plan = [&] {
       if constexpr (V::traits.filtered ||
                     (Kind == scan_kind::inclusive && sizeof...(Args) == 2)) { // An init meets each.
@@ -61,12 +69,12 @@ template <class A, scan_kind Kind> struct scan_definition {
       }
     }();
 
-    return with_output<typename decltype(reducer)::result>(
-        running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(), [&](const auto& out) {
-          with_segment_ends(running, offsets, view.extent(), [&](const auto& marks) {
-            scan_runs_into<Kind>(running, zip_views(running.name(), plan.view, marks), plan.reducer, out);
-          });
-        });
+    return with_output<T>(running, view, within, view.extent(), [&](const auto& out) {
+      with_segment_ends(running, offsets, view.extent(), [&](const auto& marks) {
+        scan_runs_into<Kind>(running, zip_views(running.name(), plan.view, marks), plan.reducer, out);
+      });
+    });
+#endif
   }
 
 private:

@@ -40,6 +40,9 @@ __asm__(".weak cudaGetErrorString"); // NOLINT(portability-no-assembler)
 #define SLUICE_HAS_KERNELS SLUICE_COMPILES_FOR_GPU
 #endif
 
+// Whether the operations are the plain loops in fallback/cpu/.
+#define SLUICE_HAS_CPU_LOOPS (!SLUICE_COMPILES_FOR_GPU && !SLUICE_HAS_KERNELS)
+
 // Users' functions are called from SLUICE_DEVICE code only. There a host-only function is a compile
 // error, where in __host__ __device__ code it would be a warning and an empty kernel.
 #if SLUICE_COMPILES_FOR_GPU && defined(__NVCC__)

@@ -50,6 +50,7 @@ void run_compact(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_reduce(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_reduce_rows(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_reduce_segments(by_nothing /*by*/, const auto&... /*args*/) {}
+void run_with_segment_totals(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_reduce_by_index(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_reduce_runs(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_merge_sort(by_nothing /*by*/, const auto&... /*args*/) {}
@@ -58,6 +59,7 @@ void run_matmul(by_nothing /*by*/, const auto&... /*args*/) {}
 template <auto> void run_scan(by_nothing /*by*/, const auto&... /*args*/) {}
 template <auto> void run_scan_runs(by_nothing /*by*/, const auto&... /*args*/) {}
 template <auto> void run_scan_rows(by_nothing /*by*/, const auto&... /*args*/) {}
+template <auto> void run_scan_segments(by_nothing /*by*/, const auto&... /*args*/) {}
 template <class...> index_t segment_tile_size(by_nothing /*by*/) { return 1; }
 
 template <class Call, bool... Blocked>

@@ -17,7 +17,11 @@ struct is_nan {
       return value != value; // NOLINT(misc-redundant-expression)
 #else
       // By its bits, because under -ffast-math a host compiler takes every number to equal itself.
-      return std::bit_cast<std::uint64_t>(static_cast<double>(value)) << 1U > std::uint64_t{0x7FF} << 53U;
+      if constexpr (std::same_as<T, float>) {
+        return std::bit_cast<std::uint32_t>(value) << 1U > 0xFFU << 24U;
+      } else {
+        return std::bit_cast<std::uint64_t>(static_cast<double>(value)) << 1U > std::uint64_t{0x7FF} << 53U;
+      }
 #endif
     } else {
       return false;

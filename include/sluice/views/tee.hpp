@@ -29,6 +29,8 @@ public:
 
   tee_view(Base base, Out out) : tee_view::view_base(base.extent()), base_(std::move(base)), out_(std::move(out)) {}
 
+  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] const Out& destination() const { return out_; }
   [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin() && out_.rows_adjoin(); }
   template <class Visit> void touches(Visit&& visit) const {
     base_.touches(visit);

@@ -23,6 +23,9 @@ public:
   inside_segments_view(Base base, Offsets offsets)
       : inside_segments_view::view_base(base.extent()), base_(std::move(base)), offsets_(std::move(offsets)) {}
 
+  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] const Offsets& offsets() const { return offsets_; }
+
   template <class Visit> void touches(Visit&& visit) const {
     base_.touches(visit);
     touches_out_of_order(offsets_.view, visit);

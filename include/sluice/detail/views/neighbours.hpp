@@ -42,6 +42,9 @@ public:
   neighbours_view(Base base, F f)
       : neighbours_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}
 
+  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] const F& function() const { return f_; }
+
   template <class Visit> void touches(Visit&& visit) const {
     base_.touches([&](region touched) {
       touched.keeps_pace = std::exchange(touched.in_order, false);

@@ -25,7 +25,20 @@ bool sift(const filter_view<Base, Keep>& view, At at, T* to) {
   return static_cast<bool>(call_on(const_cast<Keep&>(view.predicate()), element)); // It is a mutable member.
 }
 
-template <class Base, class T> bool sift(const remap_view<Base, row_major_map, shape>& view, cell at, T* to) {
+/// g++ builds an `optional` of a small struct on the stack, and then stalls as it reads that back.
+template <class Base, class Keep, class F, class At, class T>
+  requires(!Base::traits.filtered && !Base::traits.blocked)
+bool sift(const transform_view<filter_view<Base, Keep>, F>& view, At at, T* to) {
+  const auto& element = read(view.base().base(), at);
+  if (!call_on(const_cast<Keep&>(view.base().predicate()), element)) {
+    return false;
+  }
+  ::new (static_cast<void*>(to)) T(call_on(const_cast<F&>(view.function()), element));
+  return true;
+}
+
+template <class Base, std::derived_from<order_keeping_map> Map, class Extent, class At, class T>
+bool sift(const remap_view<Base, Map, Extent>& view, At at, T* to) {
   return sift(view.base(), view.map()(at), to);
 }
 

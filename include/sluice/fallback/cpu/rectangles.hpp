@@ -42,7 +42,7 @@ private:
 // adjacent memory, and the loop across the strip vectorises.
 
 /// The most rows in a strip, so that a few arrays of their states stay in the nearest cache.
-template <class State> inline constexpr index_t widest_strip = values_in<State>(4096);
+template <class State> inline constexpr index_t widest_strip = values_in<State>(8192);
 
 /// Narrower strips give more threads some work, but below this each would waste much of what it loads.
 template <class State> inline constexpr index_t narrowest_strip = values_in<State>(256);

@@ -38,14 +38,13 @@ template <class In, class Reducer, class Out> struct fold_along_task {
   using state = typename Reducer::state;
   static constexpr index_t block = block_for<state>;
 
-  stretches_t<In> in;
+  row_folder<In, Reducer> fold;
   fold_places<Reducer, Out> results;
   rectangles tiles;
-  bool is_teed; ///< Then even a search reads everything, as a kernel does.
 
   void operator()(index_t task) const {
     const auto [first, last] = tiles[task];
-    if (last.col - first.col <= block) {
+    if (searches<Reducer> || last.col - first.col <= block) {
       for (cell at = first; at.row < last.row; ++at.row) {
         results.put(at, fold(at, last.col));
       }
@@ -58,14 +57,6 @@ template <class In, class Reducer, class Out> struct fold_along_task {
         total.set(0, col == first.col ? part : results.reducer(total[0], part));
       }
       results.put(at, total[0]);
-    }
-  }
-
-  [[nodiscard]] state fold(cell first, index_t last) const {
-    if constexpr (searches<Reducer>) {
-      return search_row(in, results.reducer, first, last, is_teed);
-    } else {
-      return fold_row(in, results.reducer, first, last);
     }
   }
 };
@@ -101,10 +92,24 @@ template <class In, class Reducer, class Out> struct fold_across_task {
     for (index_t k = 0; k < width; ++k) {
       parts.set(k, reducer.lift(read(in, cell{first.row + k, first.col}), first.col));
     }
-    for (index_t col = first.col + 1; col < last; ++col) {
-      for (index_t k = 0; k < width; ++k) {
-        parts.set(k, reducer(parts[k], reducer.lift(read(in, cell{first.row + k, col}), col)));
+    constexpr int at_once = 4; // Each visit to a state is a load and a store.
+    index_t col = first.col + 1;
+    for (; col + at_once <= last; col += at_once) {
+      add<at_once>({first.row, col}, width, parts);
+    }
+    for (; col < last; ++col) {
+      add<1>({first.row, col}, width, parts);
+    }
+  }
+
+  template <int Cols> void add(cell first, index_t width, states& parts) const {
+    const Reducer& reducer = results.reducer;
+    for (index_t k = 0; k < width; ++k) {
+      state part = parts[k];
+      for (index_t col = first.col; col < first.col + Cols; ++col) {
+        replace<state>(part, reducer(part, reducer.lift(read(in, cell{first.row + k, col}), col)));
       }
+      parts.set(k, part);
     }
   }
 };
@@ -114,20 +119,20 @@ template <class In, class Reducer, class Out>
 buffer<typename Reducer::state> fold_once(by_thrust by, const In& in, const Reducer& reducer, const Out& out) {
   using state = typename Reducer::state;
   const shape extent = in.extent();
-  const index_t per_row = ceil_div(extent.cols, fold_piece);
+  // A search that has a whole row to itself can skip most of it.
+  const bool whole_rows =
+      searches<Reducer> && !In::traits.column_major && extent.rows >= 4 * by.running.multiprocessors();
+  const index_t piece = whole_rows ? std::max(extent.cols, fold_piece) : fold_piece;
+  const index_t per_row = ceil_div(extent.cols, piece);
   auto states = buffer<state>::scratch(by.running, per_row == 1 ? 0 : extent.rows * per_row);
   const fold_places<Reducer, Out> results{reducer, out, states.data(), per_row};
   if constexpr (In::traits.column_major) {
     const index_t width = strip_width<state>(extent.rows, ceil_div(by.running.multiprocessors(), per_row));
     const rectangles tiles(extent, {width, fold_piece});
-    parallel_for(by, tiles.count(), fold_across_task<In, Reducer, Out>{in, results, tiles});
+    parallel_for(by, tiles.count(), fold_across_task<remembering_t<In>, Reducer, Out>{remembering(in), results, tiles});
   } else {
-    const rectangles tiles = rectangles::along_rows(extent, fold_piece);
-    bool is_teed = false;
-    if constexpr (searches<Reducer>) {
-      in.touches([&](const region& touched) { is_teed = is_teed || touched.teed; });
-    }
-    parallel_for(by, tiles.count(), fold_along_task<In, Reducer, Out>{stretches_of(in), results, tiles, is_teed});
+    const rectangles tiles = rectangles::along_rows(extent, piece);
+    parallel_for(by, tiles.count(), fold_along_task<In, Reducer, Out>{{in, reducer}, results, tiles});
   }
   return states;
 }

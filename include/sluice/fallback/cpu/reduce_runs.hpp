@@ -111,13 +111,13 @@ template <class In, class Keys, class Reducer, class Out> struct reduce_runs_job
 template <class In, class Keys, class Reducer, class Out>
 void run_reduce_runs(by_thrust by, const In& in, const Keys& keys, const Reducer& reducer, const Out& out,
                      index_t* count) {
-  using job = reduce_runs_job<In, Keys, Reducer, Out>;
+  using job = reduce_runs_job<remembering_t<In>, Keys, Reducer, Out>;
   const index_t size = in.extent();
   trace(by.running, size, by.reason);
   const index_t tiles = ceil_div(size, job::length);
   const index_t threads = std::min<index_t>(by.running.multiprocessors(), tiles);
   const auto scratch = buffer<typename job::ended_run>::scratch(by.running, threads * std::min(size, job::length));
-  const job each{in, keys, reducer, out, scratch.data(), count};
+  const job each{remembering(in), keys, reducer, out, scratch.data(), count};
   by.running.perform([=] { run_relay(threads, tiles, each); });
 }
 

@@ -21,7 +21,6 @@ template <scan_kind Kind, class In, class Steps, class Out> struct row_scan {
   stretches_t<In> in;
   Steps steps;
   stretches_t<Out> out;
-  rectangles tiles;
 
   /// Writes the results of one block, given its progress at the first element and `next(progress, col, sources...)`.
   /// Each element is read before its result is written, so this works in place.
@@ -43,32 +42,36 @@ template <scan_kind Kind, class In, class Steps, class Out> struct row_scan {
     for_each_col(first.col + 1, last, write, results, sources...);
     return so_far;
   }
-};
 
-/// Scans whole rows, straight from the input to the destination.
-template <class Scan> struct scan_rows_task : Scan {
-  void operator()(index_t task) const {
-    const auto [first, last] = this->tiles[task];
-    if (last.col <= fold_block) {
-      for (cell at = first; at.row < last.row; ++at.row) {
-        scan_block(at, last.col, {});
-      }
+  /// Scans from `first` up to column `last`, which is further on, straight from the input to the destination.
+  void scan(cell first, index_t last) const {
+    if (last - first.col <= fold_block) {
+      scan_block(first, last, {});
       return;
     }
-    for (index_t row = first.row; row < last.row; ++row) {
-      typename Scan::baton before;
-      for (index_t col = 0; col < last.col; col += fold_block) {
-        this->steps.end_block(before, scan_block({row, col}, std::min(col + fold_block, last.col), before));
-      }
+    baton before;
+    for (cell at = first; at.col < last; at.col += fold_block) {
+      steps.end_block(before, scan_block(at, std::min(at.col + fold_block, last), before));
     }
   }
 
-  auto scan_block(cell first, index_t last, const typename Scan::baton& before) const {
-    const auto& elements = this->in.from(first);
+  progress scan_block(cell first, index_t last, const baton& before) const {
+    const auto& elements = in.from(first);
     const auto next = [&](const auto& so_far, index_t col, const auto& from) {
-      return this->steps.next(so_far, from[col], col);
+      return steps.next(so_far, from[col], col);
     };
-    return this->write_block(first, last, before, this->steps.start(elements[first.col], first.col), next, elements);
+    return write_block(first, last, before, steps.start(elements[first.col], first.col), next, elements);
+  }
+};
+
+template <class Scan> struct scan_rows_task : Scan {
+  rectangles tiles;
+
+  void operator()(index_t task) const {
+    const auto [first, last] = tiles[task];
+    for (cell at = first; at.row < last.row; ++at.row) {
+      this->scan(at, last.col);
+    }
   }
 };
 
@@ -79,10 +82,12 @@ template <class Scan> struct scan_piece_job : Scan {
   using progress = typename Scan::progress;
   static constexpr index_t length = relay_tile<progress>();
 
+  rectangles tiles;
   progress* scratch;
+  index_t origin = 0; ///< The column at which the tiles start.
 
   void operator()(index_t tile, index_t thread, relay<baton>& turns) const {
-    const rectangle piece = this->tiles[tile];
+    const rectangle piece{tiles[tile].first + origin, tiles[tile].last + origin};
     const auto staged = [&](index_t col) { return scratch + (thread * length) + (col - piece.first.col); };
     const auto for_each_block = [&](auto visit) {
       for (cell at = piece.first; at.col < piece.last.col; at.col += fold_block) {
@@ -93,7 +98,7 @@ template <class Scan> struct scan_piece_job : Scan {
     for_each_block([&](cell first, index_t last) { stage(first, last, staged(first.col)); });
     baton before;
     const auto pass_on = [&](baton& shared) {
-      if (piece.first.col == 0) {
+      if (piece.first.col == origin) {
         shared.clear();
       }
       before = shared;
@@ -129,12 +134,12 @@ void scan_along(by_thrust by, const In& in, const Steps& steps, const Out& out) 
   const index_t threads = by.running.multiprocessors();
   if (threads == 1 || extent.cols <= job::length || extent.rows >= 2 * threads) {
     const rectangles tiles(extent, {ceil_div(task_length::map, extent.cols), extent.cols});
-    parallel_for(by, tiles.count(), scan_rows_task<scan>{{stretches_of(in), steps, stretches_of(out), tiles}});
+    parallel_for(by, tiles.count(), scan_rows_task<scan>{{stretches_of(in), steps, stretches_of(out)}, tiles});
   } else {
     const rectangles tiles(extent, {1, job::length});
     const auto scratch =
         buffer<typename Steps::progress>::scratch(by.running, std::min(threads, tiles.count()) * job::length);
-    const job each{{stretches_of(in), steps, stretches_of(out), tiles}, scratch.data()};
+    const job each{{stretches_of(in), steps, stretches_of(out)}, tiles, scratch.data()};
     by.running.perform([=] { run_relay(threads, tiles.count(), each); });
   }
 }
@@ -143,7 +148,7 @@ template <scan_kind Kind, class In, class Reducer, class Out>
 void run_scan(by_thrust by, const In& in, const Reducer& reducer, const Out& out) {
   trace(by.running, count_of(in.extent()), by.reason);
   if constexpr (In::traits.column_major && Out::traits.column_major) {
-    scan_across<Kind>(by, in, reducer, out);
+    scan_across<Kind>(by, remembering(in), reducer, out);
   } else {
     scan_along<Kind>(by, in, plain_steps<Reducer>{reducer}, out);
   }

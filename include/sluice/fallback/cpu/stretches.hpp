@@ -3,6 +3,7 @@
 
 #include <sluice/detail/views/gaps.hpp>
 #include <sluice/detail/views/slice.hpp>
+#include <sluice/fallback/cpu/remembering.hpp>
 #include <sluice/views/as_matrix.hpp>
 #include <sluice/views/filter.hpp>
 
@@ -90,15 +91,15 @@ private:
 };
 
 /// `stretches_of(view).from(cell)` is the stretch that starts there.
-template <grid_view V> unbroken_rows<V> stretches_of(const V& view) { return {view}; }
+template <grid_view V> unbroken_rows<remembering_t<V>> stretches_of(const V& view) { return {remembering(view)}; }
 
 template <flattens V> auto stretches_of(const remap_view<V, row_major_map, shape>& view) {
-  return recut_rows(matrix_behind(view.base()), 0, view.extent().cols);
+  return recut_rows(remembering(matrix_behind(view.base())), 0, view.extent().cols);
 }
 
 template <flattens V>
 auto stretches_of(const remap_view<remap_view<V, skip_map, index_t>, row_major_map, shape>& view) {
-  return recut_rows(matrix_behind(view.base().base()), view.base().map().skipped, view.extent().cols);
+  return recut_rows(remembering(matrix_behind(view.base().base())), view.base().map().skipped, view.extent().cols);
 }
 
 template <class V> auto in_one_row(const V& view) { return reshape(view, {1, view.extent()}); }
