@@ -12,6 +12,7 @@ namespace SLUICE_NAMESPACE::detail {
 template <class T> struct marked {
   T value;
   bool starts_run;
+  SLUICE_RETURNED_IN_PLACE
 };
 template <class T> inline constexpr std::size_t widest_column<marked<T>> = widest_column<T>;
 

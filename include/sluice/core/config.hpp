@@ -43,6 +43,14 @@ __asm__(".weak cudaGetErrorString"); // NOLINT(portability-no-assembler)
 // Whether the operations are the plain loops in fallback/cpu/.
 #define SLUICE_HAS_CPU_LOOPS (!SLUICE_COMPILES_FOR_GPU && !SLUICE_HAS_KERNELS)
 
+// Ends a struct that only carries an element from one view to the next. g++ returns one of up to 16 bytes in registers.
+// If it holds an array of bytes, g++ first builds it on the stack, and stalls as it reads that back.
+#if defined(SLUICE_HOST) && SLUICE_HAS_CPU_LOOPS
+#define SLUICE_RETURNED_IN_PLACE char too_large_for_registers[16]{};
+#else
+#define SLUICE_RETURNED_IN_PLACE
+#endif
+
 // Users' functions are called from SLUICE_DEVICE code only. There a host-only function is a compile
 // error, where in __host__ __device__ code it would be a warning and an empty kernel.
 #if SLUICE_COMPILES_FOR_GPU && defined(__NVCC__)

@@ -13,6 +13,7 @@ namespace SLUICE_NAMESPACE::detail {
 template <class Key, class T> struct keyed {
   Key key;
   T value;
+  SLUICE_RETURNED_IN_PLACE
 };
 template <class Key, class T> inline constexpr std::size_t widest_column<keyed<Key, T>> = widest_column<T>;
 
