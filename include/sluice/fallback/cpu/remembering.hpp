@@ -49,8 +49,8 @@ public:
   static constexpr view_traits traits = flatten_view<Base>::traits;
 
   explicit last_row_view(Base base)
-      : last_row_view::view_base(count_of(base.extent())), cols_(base.extent().cols), one_row_(base.rows_adjoin()),
-        base_(std::move(base)) {}
+      : last_row_view::view_base(count_of(base.extent())),
+        cols_(base.rows_adjoin() ? count_of(base.extent()) : base.extent().cols), base_(std::move(base)) {}
 
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }
 
@@ -62,8 +62,7 @@ public:
 
 private:
   [[nodiscard]] cell locate(index_t i) const {
-    if (!one_row_ && static_cast<std::uint64_t>(i - first_) >= static_cast<std::uint64_t>(cols_.divisor()))
-        [[unlikely]] {
+    if (static_cast<std::uint64_t>(i - first_) >= static_cast<std::uint64_t>(cols_.divisor())) [[unlikely]] {
       row_ = cols_.split(i).row;
       first_ = row_ * cols_.divisor();
     }
@@ -71,7 +70,6 @@ private:
   }
 
   divider cols_;
-  bool one_row_;
   Base base_;
   mutable index_t row_ = 0;
   mutable index_t first_ = 0;
