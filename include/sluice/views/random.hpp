@@ -77,11 +77,25 @@ public:
 
   template <int N> [[nodiscard]] SLUICE_DEVICE pack<T, N> fetch(index_t i, int /*count*/) const {
     pack<T, N> values;
-    pack<T, per_block> block;
+    const auto first = static_cast<std::uint64_t>(i);
+    if constexpr (N % per_block == 0) {
+      if (first % per_block == 0) {
+        SLUICE_UNROLL
+        for (int k = 0; k < N; k += per_block) {
+          const pack<T, per_block> block = Distribution::draw(philox(seed_, (first + k) / per_block));
+          SLUICE_UNROLL
+          for (int j = 0; j < per_block; ++j) {
+            values.set(k + j, block[j]);
+          }
+        }
+        return values;
+      }
+    }
+    pack<T, per_block> block = Distribution::draw(philox(seed_, first / per_block));
     SLUICE_UNROLL
     for (int k = 0; k < N; ++k) {
-      const auto position = static_cast<std::uint64_t>(i + k);
-      if (k == 0 || position % per_block == 0) {
+      const std::uint64_t position = first + k;
+      if (k > 0 && position % per_block == 0) {
         block = Distribution::draw(philox(seed_, position / per_block));
       }
       T chosen = block[0];
