@@ -11,6 +11,13 @@ struct count_once {
   template <std::integral Key> SLUICE_DEVICE keyed<Key, unsigned> operator()(Key key) const { return {key, 1}; }
 };
 
+template <class Bins> struct count_in_bin {
+  Bins bins;
+  template <class T> SLUICE_DEVICE keyed<checked_key, unsigned> operator()(const T& v) const {
+    return {checked_key{bins.bin_or_count(v)}, 1};
+  }
+};
+
 /// A bound as a number, in its own type if it has one.
 template <class Bound> auto as_bound(const Bound& bound) {
   if constexpr (number<decltype(plain(bound))>) {
@@ -46,12 +53,7 @@ struct histogram_fn {
 
   template <class Call, index_range In, device_range Out>
   static std::size_t run(const Call& running, In& in, Out& destination) {
-    const transform_view ones(flat(as_view(in)), count_once{});
-    const auto out = flat(as_destination(destination));
-    refuse_overlap(traits.name, ones, out);
-    write(running, everywhere(0, out.extent()), out);
-    combine_by_key(running, ones, out, addition{});
-    return out.size();
+    return count_keys(running, transform_view(flat(as_view(in)), count_once{}), flat(as_destination(destination)));
   }
 
   template <class Call, device_range In, device_range Out, std::convertible_to<double> Low,
@@ -59,8 +61,13 @@ struct histogram_fn {
   static std::size_t run(const Call& running, In& in, Out& out, const Low& low, const High& high) {
     using T = element_t<In>;
     const auto count = [&]<class Bins>(const Bins& bins) {
-      const transform_view keys(filter_view(as_view(in), within_bins<Bins>{bins}), to_bin<Bins>{bins});
-      return run(running, keys, out);
+      if constexpr (uses_kernels<Call, view_t<In&>::traits.blocked, view_t<Out&>::traits.blocked>) {
+        return count_keys(running, transform_view(flat(as_view(in)), count_in_bin<Bins>{bins}),
+                          flat(as_destination(out)));
+      } else {
+        const transform_view keys(filter_view(as_view(in), within_bins<Bins>{bins}), to_bin<Bins>{bins});
+        return run(running, keys, out);
+      }
     };
     const auto size = static_cast<index_t>(out.size());
     const auto bins = even_bins<T>(traits.name, as_bound(low), as_bound(high), size);
@@ -74,6 +81,15 @@ struct histogram_fn {
 
   SLUICE_USAGE("sl::histogram(keys, bins) for integers, or (x, bins, low, high) for any numbers; bins is a count or a "
                "destination")
+
+private:
+  template <class Call, class Ones, class Out>
+  static std::size_t count_keys(const Call& running, const Ones& ones, const Out& out) {
+    refuse_overlap(traits.name, ones, out);
+    write(running, everywhere(0, out.extent()), out);
+    combine_by_key(running, ones, out, addition{});
+    return out.size();
+  }
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

@@ -17,6 +17,9 @@ template <class Key, class T> struct keyed {
 };
 template <class Key, class T> inline constexpr std::size_t widest_column<keyed<Key, T>> = widest_column<T>;
 
+/// A key that the kernels need not test: a bin, or the number of bins for an element that is in none.
+enum class checked_key : index_t {};
+
 /// Calls `use(element)` unless a filter has dropped it.
 template <class T, class Use> SLUICE_DEVICE void if_present(const T& element, Use use) { use(element); }
 template <class T, class Use> SLUICE_DEVICE void if_present(const cuda::std::optional<T>& element, Use use) {

@@ -25,6 +25,10 @@ public:
 
   template <class T> [[nodiscard]] SLUICE_DEVICE bool holds(T v) const { return v >= low_ && v - low_ < width_; }
 
+  template <class T> [[nodiscard]] SLUICE_DEVICE index_t bin_or_count(T v) const {
+    return holds(v) ? bin_of(v) : count_;
+  }
+
   /// A quotient of doubles is at most one off.
   template <class T> [[nodiscard]] SLUICE_DEVICE index_t bin_of(T v) const {
     const wide offset = v - low_;
@@ -64,11 +68,17 @@ public:
     return offset_of(v) < static_cast<std::uint32_t>(width_.divisor());
   }
 
-  template <class T> [[nodiscard]] SLUICE_DEVICE int bin_of(T v) const {
-    return static_cast<int>(width_.split_narrow(static_cast<std::uint32_t>(offset_of(v) * count_)).row);
+  template <class T> [[nodiscard]] SLUICE_DEVICE int bin_of(T v) const { return bin_at(offset_of(v)); }
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE int bin_or_count(T v) const {
+    return bin_at(holds(v) ? offset_of(v) : static_cast<std::uint32_t>(width_.divisor()));
   }
 
 private:
+  [[nodiscard]] SLUICE_DEVICE int bin_at(std::uint32_t offset) const {
+    return static_cast<int>(width_.split_narrow(static_cast<std::uint32_t>(offset * count_)).row);
+  }
+
   template <class T> [[nodiscard]] SLUICE_DEVICE std::uint32_t offset_of(T v) const {
     return static_cast<std::uint32_t>(+v) - low_;
   }
@@ -90,12 +100,26 @@ public:
   [[nodiscard]] bool is_valid() const { return !is_nan{}(width_) && width_ > 0 && width_ < 0x1p1000 && count_ > 0; }
 
   template <class T> [[nodiscard]] SLUICE_DEVICE bool holds(const T& v) const {
-    return !is_nan{}(v) && beyond(v, low_, 1) >= 0 && beyond(v, high_, 1) < 0;
+    if constexpr (std::integral<T> && sizeof(T) == 8) {
+      return beyond(v, low_, 1) >= 0 && beyond(v, high_, 1) < 0;
+    } else {
+      const auto number = static_cast<double>(as_operand(v));
+      return !is_nan{}(v) && number >= low_.rounded_up && number < high_.rounded_up;
+    }
   }
 
   template <class T> [[nodiscard]] SLUICE_DEVICE index_t bin_of(const T& v) const {
-    const auto bin = static_cast<index_t>(over_width(beyond(v, low_, scale_) * static_cast<double>(count_)));
+    const auto bin = static_cast<index_t>(in_bins(v));
     return bin < count_ ? bin : count_ - 1;
+  }
+
+  /// With no branch.
+  template <class T> [[nodiscard]] SLUICE_DEVICE index_t bin_or_count(const T& v) const {
+    const bool is_inside = holds(v);
+    const double place = in_bins(v);
+    const auto count = static_cast<double>(count_);
+    const auto bin = static_cast<index_t>(is_inside && place < count ? place : count - 1);
+    return is_inside ? bin : count_;
   }
 
 private:
@@ -103,7 +127,12 @@ private:
   struct bound {
     double most;
     double rest;
+    double rounded_up; ///< The least double that is not below their sum.
   };
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE double in_bins(const T& v) const {
+    return over_width(beyond(v, low_, scale_) * static_cast<double>(count_));
+  }
 
   static double scale_for(long double reach) {
     return reach > 0x1p900 ? 0x1p-128 : (reach < 0x1p-800 ? 0x1p256 : 1); // NOLINT(*-nested-*)
@@ -120,7 +149,8 @@ private:
   }
 
   static bound split(long double number) {
-    return {static_cast<double>(number), static_cast<double>(number - static_cast<double>(number))};
+    const auto most = static_cast<double>(number);
+    return {most, static_cast<double>(number - most), number > most ? std::nextafter(most, HUGE_VAL) : most};
   }
 
   /// `(v - from) * scale`. The large parts cancel before the small ones are added.

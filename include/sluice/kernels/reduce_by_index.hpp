@@ -21,7 +21,8 @@ template <class In, class Tuning> struct bins_sizing : Tuning {
 template <class In, class Bins, class Table, class Sizing> struct reduce_by_index_kernel : Sizing {
   using Key = decltype(In::value_type::key);
   using T = decltype(In::value_type::value);
-  using Bin = std::conditional_t<Table::holds_all && sizeof(Key) <= 4, unsigned,
+  static constexpr bool is_checked = std::same_as<Key, checked_key>;
+  using Bin = std::conditional_t<Table::holds_all && (sizeof(Key) <= 4 || is_checked), unsigned,
                                  std::uint64_t>; ///< Negative keys are too large.
 
   struct alignas(64) shared {};
@@ -42,9 +43,9 @@ template <class In, class Bins, class Table, class Sizing> struct reduce_by_inde
     for_each_run([&](Bin bin, const T& value) {
       greatest = bin > greatest ? bin : greatest;
       any = true;
-      table.add(&memory + 1, bin < count ? bin : count, value, bins);
+      table.add(&memory + 1, is_checked || bin < count ? bin : count, value, bins);
     });
-    if (any && greatest >= count) {
+    if (!is_checked && any && greatest >= count) {
       stray(static_cast<index_t>(static_cast<Key>(greatest)));
     }
 
