@@ -102,6 +102,40 @@ private:
   SLUICE_DEVICE static int shift(int part) { return (part % per_word) * (32 / per_word); }
 };
 
+template <class Pack> inline constexpr bool is_whole_words = false;
+template <class T, int N> inline constexpr bool is_whole_words<pack<T, N>> = sizeof(T) < 4 && sizeof(T) * N % 4 == 0;
+
+/// Four of the eight bytes of `low` and `high`, from byte `skip` on.
+SLUICE_DEVICE std::uint32_t byte_window(std::uint32_t low, std::uint32_t high, int skip) {
+  return static_cast<std::uint32_t>(((std::uint64_t{high} << 32U) | low) >> (8 * skip));
+}
+
+/// `N` of the elements of both, from number `skip` on, which is under `N`.
+template <class T, int N>
+SLUICE_DEVICE pack<T, N> spliced(const pack<T, N>& first, const pack<T, N>& second, int skip) {
+  constexpr int count = sizeof(T) * N / 4;
+  const int bytes = skip * static_cast<int>(sizeof(T));
+  words<2 * count> both;
+  SLUICE_UNROLL
+  for (int i = 0; i < count; ++i) {
+    both.at[i] = first.packed.at[i];
+    both.at[count + i] = second.packed.at[i];
+  }
+  SLUICE_UNROLL
+  for (int step = 1; step < count; step *= 2) { // An index that is not a constant would put the words in memory.
+    SLUICE_UNROLL
+    for (int i = 0; i + step < 2 * count; ++i) {
+      both.at[i] = (bytes & (4 * step)) != 0 ? std::uint32_t{both.at[i + step]} : std::uint32_t{both.at[i]};
+    }
+  }
+  pack<T, N> chosen;
+  SLUICE_UNROLL
+  for (int i = 0; i < count; ++i) {
+    chosen.packed.at[i] = byte_window(both.at[i], both.at[i + 1], bytes & 3);
+  }
+  return chosen;
+}
+
 /// The widest access, of at most 16 bytes, that divides `bytes`.
 constexpr int widest_access(std::size_t bytes) { return bytes % 16 == 0 ? 16 : static_cast<int>(bytes & (~bytes + 1)); }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/detail/views/memory.hpp>
-#include <sluice/kernels/tuning.hpp>
+#include <sluice/kernels/block/read_ahead.hpp>
 #include <sluice/kernels/warp/fold.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -26,8 +26,10 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
   index_t warp_share;
   memory_view<span<state>> block_totals;
   unsigned* finished_blocks;
+  std::conditional_t<comes_singly<In>, read_ahead, no_read_ahead> ahead;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
+    ahead();
     const index_t first = ((simt::block_index() * warps) + warp_index()) * warp_share;
     const index_t count = in.extent() - first < warp_share ? in.extent() - first : warp_share;
     partial<state> total = fold_warps(memory, fold::run(in, reducer, first, first, count));
@@ -92,8 +94,9 @@ void run_reduce(by_kernels by, const In& in, const Reducer& reducer, const Out& 
   const index_t warp_share = round_up(ceil_div(in.extent(), most_blocks * kernel::warps), kernel::fold::batch);
   const workspace& space = by.running.borrow_workspace();
   const memory_view totals(span<state>(static_cast<state*>(space.partials), most_blocks));
-  launch(by.running, in.extent(), ceil_div(in.extent(), warp_share * kernel::warps),
-         kernel{{}, in, reducer, out, warp_share, totals, static_cast<unsigned*>(space.zeroed)});
+  const index_t blocks = ceil_div(in.extent(), warp_share * kernel::warps);
+  launch(by.running, in.extent(), blocks,
+         kernel{{}, in, reducer, out, warp_share, totals, static_cast<unsigned*>(space.zeroed), {in, blocks, 0}});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

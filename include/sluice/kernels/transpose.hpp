@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernels/block/stash.hpp>
+#include <sluice/kernels/map.hpp>
 #include <sluice/kernels/transpose_lines.hpp>
 #include <sluice/views/zip.hpp>
 
@@ -114,12 +115,27 @@ template <class In, class Out> bool try_transpose_by_packs(const call& running, 
   return false;
 }
 
+/// A tee whose destination can be read in its place.
+template <class V>
+concept leaves_a_copy = requires(const V& view) {
+  requires only_loads<std::remove_cvref_t<decltype(view.destination())>>;
+  requires std::same_as<element_t<decltype(view.destination())>, element_t<V>>;
+};
+
 /// `in` is not empty, and `out` has its shape turned over.
 template <class In, class Out> void run_transpose(by_kernels by, const In& in, const Out& out) {
   if constexpr (is_zip<In> && is_zip<Out> && !In::traits.column_major) { // Then each gets a tile to suit its size.
     in.with_bases(
         [&](const auto&... from) { out.with_bases([&](const auto&... to) { (run_transpose(by, from, to), ...); }); });
   } else if (!try_transpose_by_packs(by.running, in, out)) {
+    if constexpr (leaves_a_copy<In>) { // Square tiles would write parts of sectors on both sides. Two passes are
+                                       // quicker.
+      if (std::min(in.extent().rows, in.extent().cols) > transpose_lines_tuning::thin) {
+        run_map(by, in.base(), in.destination());
+        run_transpose(by, in.destination(), out);
+        return;
+      }
+    }
     constexpr int in_word = std::min(In::traits.pack_size, values_in<typename Out::value_type>(4));
     if (in.extent().cols % in_word == 0) {
       transpose_by_lines<in_word>(by.running, in, out);

@@ -26,6 +26,7 @@ struct transpose_lines_tuning {
   static constexpr int thread_bytes = 64; // In flight.
   static constexpr int most_packs = 16;
   static constexpr int tile_bytes = 32 * 1024; // 128 by 64 floats: 256 or more adjacent bytes on both sides.
+  static constexpr int thin = 128;             // A tile spans a matrix that is no wider or higher.
 };
 
 struct reduce_tuning {
@@ -73,6 +74,15 @@ struct reduce_runs_tuning : scan_runs_tuning {
   static constexpr int packs = 3;
   static constexpr int thread_bytes = 192;
   static constexpr int least_elements = 32; // For each thread, where results are over 8 bytes.
+};
+
+/// Keys are read again, so the tiles of all running blocks must fit in the cache.
+struct run_lengths_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 4;
+  static constexpr int packs = 4;
+  static constexpr int thread_bytes = 192; // Of keys.
+  static constexpr int most_packs = 48;
 };
 
 /// For short rows and for segments, which go through shared memory.

@@ -8,17 +8,13 @@ namespace SLUICE_NAMESPACE::detail {
 
 enum class memory_space : std::uint8_t { global, shared };
 
-/// Four of the eight bytes of `low` and `high`, from byte `skip` on.
-SLUICE_DEVICE std::uint32_t byte_window(std::uint32_t low, std::uint32_t high, int skip) {
-  return static_cast<std::uint32_t>(((std::uint64_t{high} << 32U) | low) >> (8 * skip));
-}
-
 template <class T, int N, memory_space Space = memory_space::global> struct wide_access {
   static constexpr bool global = Space == memory_space::global;
   static constexpr int bytes = static_cast<int>(sizeof(T)) * N;
   static constexpr int count = bytes / 4;               // Words in the pack,
   static constexpr int step = widest_access(bytes) / 4; // and in each access.
   static constexpr bool pays = step > 0 && step * 4 > static_cast<int>(alignof(T));
+  using part = std::conditional_t<alignof(T) == 2, std::uint16_t, std::uint8_t>; ///< Of a word that is cut.
 
   SLUICE_DEVICE static bool is_aligned(const T* at) { return reinterpret_cast<std::uintptr_t>(at) % (step * 4) == 0; }
 
@@ -50,15 +46,22 @@ template <class T, int N, memory_space Space = memory_space::global> struct wide
     }
   }
 
+  /// The bytes before the first aligned word.
+  SLUICE_DEVICE static int head_of(const T* at) {
+    return static_cast<int>(-static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(at)) & (4 - sizeof(part)));
+  }
+
   /// For elements of small members at any address: the aligned words inside the pack, and the four bytes left at its
   /// two ends, shifted into place. That is 7 loads for 16 bytes, where one for each byte would be 16.
   SLUICE_DEVICE static pack<T, N> load_shifted(const T* from) {
     const auto* first = reinterpret_cast<const unsigned char*>(from);
-    const auto head = static_cast<int>(-reinterpret_cast<std::uintptr_t>(from) % 4);
+    const auto head = head_of(from);
     std::uint32_t ends = 0;
     SLUICE_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      ends |= static_cast<std::uint32_t>(first[i < head ? i : bytes - 4 + i]) << (8 * i);
+    for (int i = 0; i < 4; i += sizeof(part)) {
+      part bits = 0;
+      std::memcpy(&bits, __builtin_assume_aligned(first + (i < head ? i : bytes - 4 + i), sizeof bits), sizeof bits);
+      ends |= static_cast<std::uint32_t>(bits) << (8 * i);
     }
     slot<words<count>> all;
     std::uint32_t low = byte_window(0, ends, head); // The head's bytes, at the top of a word.
@@ -70,6 +73,22 @@ template <class T, int N, memory_space Space = memory_space::global> struct wide
       low = high;
     }
     return from_bytes<pack<T, N>>(all.value);
+  }
+
+  /// The same for a store.
+  SLUICE_DEVICE static void store_shifted(T* to, const pack<T, N>& values) {
+    auto* first = reinterpret_cast<unsigned char*>(to);
+    const auto head = head_of(to);
+    const auto all = to_words(values);
+    SLUICE_UNROLL
+    for (int i = 0; i + 1 < count; ++i) {
+      simt::store<1>(first + head + (4 * i), {byte_window(all.at[i], all.at[i + 1], head)});
+    }
+    SLUICE_UNROLL
+    for (int i = 0; i < 4; i += sizeof(part)) {
+      const auto bits = static_cast<part>((i < head ? all.at[0] : all.at[count - 1]) >> (8 * i));
+      std::memcpy(__builtin_assume_aligned(first + (i < head ? i : bytes - 4 + i), sizeof bits), &bits, sizeof bits);
+    }
   }
 };
 

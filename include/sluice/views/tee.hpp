@@ -1,8 +1,8 @@
 // Elements stored as they pass.
 #pragma once
 
-#include <sluice/detail/views/generate.hpp>
 #include <sluice/detail/views/overlap.hpp>
+#include <sluice/detail/views/teed_pack.hpp>
 #include <sluice/views/zip.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -17,15 +17,28 @@ template <class V, class Visit> void touches_as_teed(const V& out, Visit&& visit
 template <class Base, class Out>
 class [[nodiscard]] tee_view : public view_base<tee_view<Base, Out>, typename Base::extent_type> {
   using position = position_in<typename Base::extent_type>;
+  static constexpr bool gathers =
+      !Out::traits.takes_any && !Out::traits.blocked && !Base::traits.blocked &&
+      (is_tuple<element_t<Base>> || std::is_constructible_v<element_t<Out>, const element_t<Base>&>);
+  /// A pack that takes several stores pays only for a few small elements, where no row can misalign it.
+  static constexpr int longest = [] {
+    constexpr std::size_t bytes = sizeof(element_t<Out>);
+    if constexpr (16 % bytes == 0) {
+      return values_in<element_t<Out>>(16);
+    } else {
+      return grid_view<Base> || bytes > 16 ? 1 : 4;
+    }
+  }();
 
 public:
   using value_type = typename Base::value_type;
   using reference = value_type;
-  // Rows seldom start where a pack may be stored at once, so there neighbouring lanes get neighbouring elements.
-  static constexpr view_traits traits{.pack_size = grid_view<Base> ? 1 : Base::traits.pack_size,
-                                      .bytes = std::max<int>(Base::traits.bytes, sizeof(value_type)),
-                                      .column_major = Base::traits.column_major,
-                                      .blocked = Base::traits.blocked || Out::traits.blocked};
+  static constexpr view_traits traits{
+      .pack_size = gathers ? std::min({Base::traits.pack_size, Out::traits.pack_size, longest}) : 1,
+      .bytes = std::max<int>(Base::traits.bytes, sizeof(value_type)) * (gathers && is_zip<Out> ? 2 : 1),
+      .column_major = Base::traits.column_major,
+      .tees = true,
+      .blocked = Base::traits.blocked || Out::traits.blocked};
 
   tee_view(Base base, Out out) : tee_view::view_base(base.extent()), base_(std::move(base)), out_(std::move(out)) {}
 
@@ -39,13 +52,13 @@ public:
 
   /// It must not store yet: another part of a zip may still have to load the same place.
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
-    return zipped_packs<fetched_from<Base, N>, pack<position, N>>{
-        {base_.template fetch<N>(at, count), positions_from<N>(at)}};
+    return teed_pack<fetched_from<Base, N>, std::conditional_t<gathers, element_t<Out>, not_gathered>, N, position>{
+        base_.template fetch<N>(at, count), {{}, at}, count == N};
   }
 
-  template <class Raw> SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
-    const value_type& element = base_.evaluate(cuda::std::get<0>(raw));
-    assign(out_.element(cuda::std::get<1>(raw)), element);
+  template <class Teed> SLUICE_DEVICE value_type evaluate(const Teed& teed) const {
+    const value_type& element = base_.evaluate(teed.raw);
+    teed.store(element, out_);
     return element;
   }
 

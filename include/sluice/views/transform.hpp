@@ -22,6 +22,8 @@ public:
       .column_major = Base::traits.column_major,
       .generated = loads_itself,
       .hides_loads = loads_itself,
+      .loads_plainly = Base::traits.loads_plainly,
+      .tees = Base::traits.tees,
       .blocked = (Base::traits.blocked && !Base::traits.peeks) || blocks_kernels<value_type>};
 
   transform_view(Base base, F f) : transform_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}

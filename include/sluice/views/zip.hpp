@@ -34,6 +34,7 @@ template <class... Bases> constexpr view_traits zipped_traits() {
           .column_major = (Bases::traits.column_major || ...),
           .generated = (Bases::traits.generated && ...),
           .hides_loads = (Bases::traits.generated && ...) && (Bases::traits.hides_loads || ...),
+          .tees = (Bases::traits.tees || ...),
           .takes_any = (Bases::traits.takes_any || ...),
           .blocked = (Bases::traits.blocked || ...) || blocks_kernels<cuda::std::tuple<typename Bases::value_type...>>,
           .stores_by_warp = (warp_destination<Bases> || ...),
@@ -81,6 +82,11 @@ public:
 
   template <class Raw> [[nodiscard]] SLUICE_DEVICE value_type evaluate(const Raw& raw) const {
     return value_type{zip_part<Part, Bases>::view.evaluate(cuda::std::get<Part>(raw))...};
+  }
+
+  template <std::size_t Only, class Raw> [[nodiscard]] SLUICE_DEVICE auto evaluate_part(const Raw& raw) const {
+    using Base = std::tuple_element_t<Only, std::tuple<Bases...>>;
+    return zip_part<Only, Base>::view.evaluate(cuda::std::get<Only>(raw));
   }
 
   [[nodiscard]] SLUICE_DEVICE peeked peek(position at) const {

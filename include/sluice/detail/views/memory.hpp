@@ -25,6 +25,7 @@ public:
   static constexpr view_traits traits{.pack_size = pack_size_of<T>,
                                       .bytes = sizeof(T),
                                       .writable = !std::is_const_v<T>,
+                                      .loads_plainly = true,
                                       .blocked = blocks_kernels<value_type>};
 
   explicit memory_view(Memory memory) : memory_view::view_base(extent_of(memory)), memory_(memory) {}
@@ -105,6 +106,12 @@ public:
       if (count == N && is_aligned<N>(at)) {
         wide_access<value_type, N>::store(&element(at), values);
         return;
+      }
+      if constexpr (alignof(T) < 4 && N * sizeof(T) >= 12) {
+        if (count == N) {
+          wide_access<value_type, N>::store_shifted(&element(at), values);
+          return;
+        }
       }
     }
 #endif

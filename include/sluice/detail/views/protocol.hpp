@@ -20,6 +20,7 @@
 //   peeked, peek(at)                       `peeks`: one tuple, with references in place of the members in memory.
 //                                          A function then loads only those that it reads.
 //
+// Whoever fetches a whole pack evaluates every element of it, since a tee stores the pack after the last.
 // A kernel fetches several packs before it evaluates one. As a single step, loads would queue behind
 // the branches in users' code. Packs are grouped by index, never by address, so that no float result
 // depends on alignment.
@@ -47,8 +48,11 @@ struct view_traits {
   bool generated = false;    ///< Whether it loads nothing, so that packs save nothing.
   bool hides_loads = false;  ///< Whether a user's function or iterator reaches the memory, an element at a time.
   bool loads_late = false;   ///< Whether an element is loaded only after the one before it has been stored.
-  bool takes_any = false;    ///< Whether it is written through a proxy, which must get values unconverted.
-  bool blocked = false;      ///< Whether some value in it `blocks_kernels`.
+  bool loads_plainly =
+      false;              ///< Whether `fetch` only reads stored elements, so that it may take some that are not wanted.
+  bool tees = false;      ///< Whether evaluating it stores, so that each element carries its position.
+  bool takes_any = false; ///< Whether it is written through a proxy, which must get values unconverted.
+  bool blocked = false;   ///< Whether some value in it `blocks_kernels`.
 
   // These three say that this very view has a member.
   bool stores_by_warp = false;

@@ -41,6 +41,7 @@ public:
       .column_major = Map::template column_major<Base>,
       .generated = Base::traits.generated,
       .hides_loads = Base::traits.hides_loads,
+      .tees = Base::traits.tees,
       .takes_any = Base::traits.takes_any,
       .blocked = Base::traits.blocked};
   using reference = std::conditional_t<Map::writable, typename Base::reference, value_type>;

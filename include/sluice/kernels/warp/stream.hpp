@@ -1,7 +1,7 @@
 // One warp reads a run of adjacent elements, with several loads in flight.
 #pragma once
 
-#include <sluice/detail/views/protocol.hpp>
+#include <sluice/detail/views/flatten.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
 #include <sluice/kernels/warp/sizing.hpp>
 
@@ -16,16 +16,38 @@ template <int N, int Packs, int Adjacent = 1> struct warp_stream {
   /// `p` counts within a batch. Every lane makes the same calls, with a count of 0 for a pack past the end.
   template <class View, class At, class Length, class Use>
   SLUICE_DEVICE static void read(const View& view, At at, Length length, Use use) {
-    Length done = 0;
-    for (; done + batch <= length; done += batch) {
-      read_batch(view, at, done, std::integral_constant<int, batch>{}, use);
-    }
-    if (done < length) {
-      read_batch(view, at, done, static_cast<int>(length - done), use);
+    if constexpr (comes_singly<View>) {
+      read_along_rows(view, at, length, use);
+    } else {
+      Length done = 0;
+      for (; done + batch <= length; done += batch) {
+        read_batch(view, at, done, std::integral_constant<int, batch>{}, use);
+      }
+      if (done < length) {
+        read_batch(view, at, done, static_cast<int>(length - done), use);
+      }
     }
   }
 
 private:
+  template <int, int, int> friend struct warp_stream;
+
+  /// A batch within one row finds that once. In the others each element holds its position, so fewer fit.
+  template <class View, class Length, class Use>
+  SLUICE_DEVICE static void read_along_rows(const View& view, index_t at, Length length, Use& use) {
+    using fewer = warp_stream<N, Packs % (2 * Adjacent) == 0 ? Packs / 2 : Packs, Adjacent>;
+    for (Length done = 0; done < length; done += batch) {
+      if (const cell start = view.locate(at + done); done + batch <= length && view.within_row(start, batch)) {
+        read_batch(view.base(), start + -done, done, std::integral_constant<int, batch>{}, use);
+      } else {
+        SLUICE_DO_NOT_UNROLL
+        for (Length part = done; part < done + batch && part < length; part += fewer::batch) {
+          fewer::read_batch(view, at, part, share_of(length - part, fewer::batch), use);
+        }
+      }
+    }
+  }
+
   SLUICE_DEVICE static int offset_of(int p, int lane = lane_index()) {
     return ((((p / Adjacent * warp_size) + lane) * Adjacent) + (p % Adjacent)) * N;
   }

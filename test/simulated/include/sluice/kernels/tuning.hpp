@@ -23,6 +23,7 @@ struct transpose_lines_tuning : two_warps {
   static constexpr int thread_bytes = 16;
   static constexpr int most_packs = 4;
   static constexpr int tile_bytes = 1024;
+  static constexpr int thin = 32;
 };
 
 struct reduce_tuning : two_warps {
@@ -53,6 +54,11 @@ struct scan_runs_tuning : two_warps {
 };
 struct reduce_runs_tuning : scan_runs_tuning {
   static constexpr int least_elements = 8;
+};
+
+struct run_lengths_tuning : two_warps {
+  static constexpr int thread_bytes = 96;
+  static constexpr int most_packs = 6;
 };
 
 struct staged_tuning : two_warps {
