@@ -60,20 +60,20 @@ template <bool Greatest, class Less> struct by_comparison {
 template <class T> SLUICE_FN indexed<T> no_element() { return {-1, zero_value<T>()}; }
 
 /// For a filtered view, where an element's index is how many survivors come before it.
-template <class T, class Displaces> struct extreme_survivor_reducer {
+template <class T, class Displaces, class Index = index_t> struct extreme_survivor_reducer {
   struct bare_state {
-    index_t survivors;
-    index_t index;
+    Index survivors;
+    Index index;
     T best; ///< It means nothing if there are no survivors.
   };
   /// nvcc gives each byte of padding a register. A filler that may be empty is no way out: it corrupts its neighbour.
   struct filled_state {
-    index_t survivors;
-    index_t index;
+    Index survivors;
+    Index index;
     T best;
     std::uint32_t filler = 0;
   };
-  using state = std::conditional_t<sizeof(T) % 8 == 4, filled_state, bare_state>;
+  using state = std::conditional_t<sizeof(T) % sizeof(Index) == 4, filled_state, bare_state>;
   using result = indexed<T>;
   static constexpr bool commutative = false;
 
@@ -84,7 +84,7 @@ template <class T, class Displaces> struct extreme_survivor_reducer {
   }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const {
     const bool later = b.survivors != 0 && (a.survivors == 0 || wins(b.best, a.best));
-    return {a.survivors + b.survivors, later ? a.survivors + b.index : index_t{a.index}, later ? T(b.best) : T(a.best)};
+    return {a.survivors + b.survivors, later ? a.survivors + b.index : Index{a.index}, later ? T(b.best) : T(a.best)};
   }
   [[nodiscard]] SLUICE_DEVICE result finish(const state& total, index_t /*origin*/) const {
     return total.survivors != 0 ? result{total.index, total.best} : empty();
@@ -92,14 +92,31 @@ template <class T, class Displaces> struct extreme_survivor_reducer {
   [[nodiscard]] SLUICE_FN result empty() const { return no_element<T>(); }
 };
 
-template <class T, class Displaces> struct extreme_reducer {
-  using state = indexed<T>;
+template <class T, class Displaces>
+struct nearby<extreme_survivor_reducer<T, Displaces>> : extreme_survivor_reducer<T, const Displaces&, int> {
+  using whole_type = extreme_survivor_reducer<T, Displaces>;
+
+  SLUICE_DEVICE nearby(const whole_type& whole, index_t /*from*/) : nearby::extreme_survivor_reducer{whole.wins} {}
+
+  [[nodiscard]] SLUICE_DEVICE static typename whole_type::state placed(const typename nearby::state& part) {
+    return {part.survivors, part.index, part.best};
+  }
+};
+
+template <class T> struct indexed_nearby {
+  int index;
+  T value;
+};
+
+template <class T, class Displaces, class State = indexed<T>> struct extreme_reducer {
+  using state = State;
+  using index_type = decltype(State::index);
   using result = indexed<T>;
   static constexpr bool commutative = true;
 
   Displaces wins;
 
-  [[nodiscard]] SLUICE_DEVICE state lift(const T& element, index_t position) const { return {position, element}; }
+  [[nodiscard]] SLUICE_DEVICE state lift(const T& element, index_type position) const { return {position, element}; }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const { return pick(wins(b.value, a.value), b, a); }
   [[nodiscard]] SLUICE_DEVICE state merge(const state& a, const state& b) const {
     const bool b_first = b.index < a.index;
@@ -114,7 +131,20 @@ template <class T, class Displaces> struct extreme_reducer {
 private:
   /// Member by member, so that the choice is a select on registers and not on addresses.
   SLUICE_DEVICE static state pick(bool first, const state& a, const state& b) {
-    return {first ? index_t{a.index} : index_t{b.index}, first ? T(a.value) : T(b.value)};
+    return {first ? index_type{a.index} : index_type{b.index}, first ? T(a.value) : T(b.value)};
+  }
+};
+
+template <class T, class Displaces>
+  requires(alignof(T) <= alignof(int))
+struct nearby<extreme_reducer<T, Displaces>> : extreme_reducer<T, const Displaces&, indexed_nearby<T>> {
+  index_t first;
+
+  SLUICE_DEVICE nearby(const extreme_reducer<T, Displaces>& whole, index_t from)
+      : nearby::extreme_reducer{whole.wins}, first(from) {}
+
+  [[nodiscard]] SLUICE_DEVICE indexed<T> placed(const indexed_nearby<T>& part) const {
+    return {first + part.index, part.value};
   }
 };
 

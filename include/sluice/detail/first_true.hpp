@@ -33,6 +33,29 @@ struct first_true_survivor {
   [[nodiscard]] SLUICE_FN static result empty() { return -1; }
 };
 
+inline constexpr int nowhere_nearby = INT32_MAX;
+
+template <> struct nearby<first_true_survivor> {
+  struct state {
+    int survivors;
+    int first;
+  };
+  static constexpr bool commutative = false;
+
+  SLUICE_DEVICE nearby(const first_true_survivor& /*whole*/, index_t /*from*/) {}
+
+  [[nodiscard]] SLUICE_DEVICE static state lift(const cuda::std::optional<bool>& element, int /*k*/) {
+    return {element ? 1 : 0, element && *element ? 0 : nowhere_nearby};
+  }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const {
+    const bool later = a.first == nowhere_nearby && b.first != nowhere_nearby;
+    return {a.survivors + b.survivors, later ? a.survivors + b.first : a.first};
+  }
+  [[nodiscard]] SLUICE_DEVICE static first_true_survivor::state placed(const state& part) {
+    return {part.survivors, part.first == nowhere_nearby ? nowhere : part.first};
+  }
+};
+
 template <report Report> struct first_true {
   using state = index_t;
   using result = std::conditional_t<Report == report::index, index_t, bool>;
@@ -58,6 +81,23 @@ template <report Report> struct first_true {
   [[nodiscard]] auto over_gaps() const {
     return std::conditional_t<Report == report::index, first_true_survivor, first_true>{};
   }
+};
+
+template <report Report> struct nearby<first_true<Report>> {
+  using state = int;
+  static constexpr bool commutative = true;
+
+  index_t first;
+
+  SLUICE_DEVICE nearby(const first_true<Report>& /*whole*/, index_t from) : first(from) {}
+
+  [[nodiscard]] SLUICE_DEVICE static int lift(bool element, int k) { return element ? k : nowhere_nearby; }
+  [[nodiscard]] SLUICE_DEVICE static int lift(const cuda::std::optional<bool>& element, int k) {
+    return lift(element && *element, k);
+  }
+  SLUICE_DEVICE int operator()(int a, int b) const { return a < b ? a : b; }
+  [[nodiscard]] SLUICE_DEVICE int merge(int a, int b) const { return (*this)(a, b); }
+  [[nodiscard]] SLUICE_DEVICE index_t placed(int part) const { return part == nowhere_nearby ? nowhere : first + part; }
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -37,6 +37,25 @@ template <class Reducer> struct merging {
   }
 };
 
+/// A reducer for elements that lie within an `int` of position `first`, from which it counts. `placed` turns its state
+/// into the reducer's own. A reducer whose states hold positions specialises it with narrower ones.
+template <class Reducer> struct nearby {
+  using state = typename Reducer::state;
+  static constexpr bool commutative = any_order<Reducer>;
+
+  const Reducer& reducer;
+  index_t first;
+
+  SLUICE_DEVICE nearby(const Reducer& whole, index_t from) : reducer(whole), first(from) {}
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE state lift(const T& element, int k) const {
+    return reducer.lift(element, first + k);
+  }
+  SLUICE_DEVICE state operator()(const state& a, const state& b) const { return reducer(a, b); }
+  [[nodiscard]] SLUICE_DEVICE state merge(const state& a, const state& b) const { return reducer.merge(a, b); }
+  [[nodiscard]] SLUICE_DEVICE state placed(const state& part) const { return part; }
+};
+
 /// The first pass of a reduction in two: its results are states.
 template <class Reducer> struct unfinished : Reducer {
   using state = typename Reducer::state;

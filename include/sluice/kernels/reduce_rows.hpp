@@ -10,7 +10,7 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class In, class Reducer, class Out, class Tuning> struct short_rows_kernel : Tuning {
-  using state = typename Reducer::state;
+  using state = typename nearby<Reducer>::state;
   using tile_type = row_tile<Tuning, In>;
   static constexpr int resident_blocks = staged_blocks<Tuning, element_t<In>, state>;
   struct alignas(64) shared {};
@@ -26,13 +26,14 @@ template <class In, class Reducer, class Out, class Tuning> struct short_rows_ke
   SLUICE_DEVICE void operator()(shared& memory) const {
     const auto elements = tile.load(in, &memory + 1);
     tile.for_each_run([&](const typename tile_type::run& mine) {
-      partial<state> total = fold_run<state>(
-          mine.count, reducer, [&](int k) { return reducer.lift(elements[mine.index + k], mine.col + k); });
+      const nearby<Reducer> near(reducer, 0);
+      partial<state> total =
+          fold_run<state>(mine.count, near, [&](int k) { return near.lift(elements[mine.index + k], mine.col + k); });
       if (tile.width() > 1) {
-        total = warp_reduce(total, reducer, tile.width());
+        total = warp_reduce(total, near, tile.width());
       }
       if (mine.col == 0 && mine.count > 0) {
-        store_one(out, tile.first_row() + mine.row, reducer.finish(*total, 0));
+        store_one(out, tile.first_row() + mine.row, reducer.finish(near.placed(*total), 0));
       }
     });
   }

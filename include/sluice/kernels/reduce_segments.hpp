@@ -8,7 +8,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class In, class Reducer, class Offsets, class Out, class Tuning> struct reduce_segments_kernel {
   using T = typename In::value_type;
-  using state = typename Reducer::state;
+  using state = typename nearby<Reducer>::state;
   static constexpr bool scans = sizeof(state) <= std::max(sizeof(T), std::size_t{4});
   using stash_type =
       segment_stash<In, Reducer, Tuning, stashed_pack_size<std::conditional_t<scans, state, T>, In>, scans>;
@@ -18,7 +18,7 @@ template <class In, class Reducer, class Offsets, class Out, class Tuning> struc
 
   In in;
   Reducer reducer;
-  segment_tiles<state, Offsets> tiles;
+  segment_tiles<typename Reducer::state, Offsets> tiles;
   Out out;
 
   SLUICE_DEVICE void operator()(shared& memory) const {

@@ -30,6 +30,17 @@ template <class Steps, class Reducer> struct after_steps : Reducer {
   }
 };
 
+template <class Steps, class Reducer> struct nearby<after_steps<Steps, Reducer>> : nearby<Reducer> {
+  const Steps& steps;
+
+  SLUICE_DEVICE nearby(const after_steps<Steps, Reducer>& whole, index_t from)
+      : nearby<Reducer>(whole, from), steps(whole.steps) {}
+
+  template <class T> [[nodiscard]] SLUICE_DEVICE auto lift(const T& element, int k) const {
+    return nearby<Reducer>::lift(steps.evaluate(element), k);
+  }
+};
+
 /// `source(view)` is what lies under a view's transforms and filters, and `steps(view)` is those over a `given_view`.
 template <class V> struct split_view {
   static const V& source(const V& view) { return view; } // NOLINT(*-return-const-ref-*)

@@ -15,7 +15,8 @@ template <class Tuning, class In, class Out = In> class row_tile {
   static constexpr int warp_bits = std::countr_zero(unsigned{warp_size});
   static constexpr int pack_size = std::min(stashed_pack_size<T, In, Out>, stashed_pack_size<U, In, Out>);
   static constexpr index_t element_bytes = sizeof(T) + (sizeof(U) == sizeof(T) ? 0 : sizeof(U));
-  static constexpr index_t capacity = Tuning::tile_bytes / element_bytes;
+  /// Elements that are made of far more would leave too few tiles.
+  static constexpr index_t capacity = Tuning::tile_bytes / std::max<index_t>(element_bytes, In::traits.bytes / 4);
   using layout_type = tile_layout<pack_size, Tuning, cell>;
 
 public:

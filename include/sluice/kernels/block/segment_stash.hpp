@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sluice/detail/segments.hpp>
-#include <sluice/kernels/block/scan.hpp>
 #include <sluice/kernels/block/tile_layout.hpp>
+#include <sluice/kernels/warp/runs.hpp>
 
 #include <cuda/std/bit>
 
@@ -15,40 +15,27 @@ namespace SLUICE_NAMESPACE::detail {
 //
 // With `Scans`, states are stashed in place of the elements, and each run is scanned, which folds the last pieces too.
 template <class In, class Reducer, class Tuning, int N, bool Scans, std::size_t MoreBytes = 0> class segment_stash {
-  using state = typename Reducer::state;
+  using state = typename nearby<Reducer>::state;
   using S = std::conditional_t<Scans, state, typename In::value_type>;
-
-  /// One with no value counts as a restart. The next run starts a segment, so it is never joined to.
-  struct tail_fold {
-    slot<state> value;
-    bool restarts;
-  };
-  struct join_tails {
-    const Reducer& reducer;
-    SLUICE_DEVICE tail_fold operator()(const tail_fold& a, tail_fold b) const {
-      if (!b.restarts) {
-        b.value.set(reducer(a.value.value, b.value.value));
-        b.restarts = a.restarts;
-      }
-      return b;
-    }
-  };
 
 public:
   static constexpr int threads = Tuning::threads / (std::max(sizeof(S) + MoreBytes, sizeof(state)) > 32 ? 2 : 1);
   static constexpr int packs = Tuning::packs;
-  /// An odd number, to spread the threads over the banks, with a bit for each in a word.
-  static constexpr int run = std::max<int>((std::min<int>(packs * 16 / (sizeof(S) + MoreBytes), 32) - 1) | 1,
-                                           sizeof(S) + MoreBytes <= 96 ? 3 : 1);
+  /// An odd number of elements, or of words, to spread the threads over the banks. A word has a bit for each element.
+  static constexpr int in_words = sizeof(S) < 4 ? 4 / widest_access(sizeof(S)) : 1;
+  static constexpr int run = std::max<int>(
+      ((std::max<int>(std::min<int>(packs * 16 / (sizeof(S) + MoreBytes), 32) / in_words, 1) - 1) | 1) * in_words,
+      sizeof(S) + MoreBytes <= 96 && in_words == 1 ? 3 : 1);
   static constexpr int tile_size = threads * run;
   static constexpr int room = tile_size + (2 * N);
 
   struct shared {
     /// The elements from the front, and from the back, where each segment ends in the tile.
     alignas(64) std::uint16_t both[round_up(ceil_div(room * std::max<index_t>(sizeof(S), 2), 2), 2)];
-    unsigned starts[threads]; ///< For each thread's run, a bit for each element that starts a segment.
-    slot<state> before_run[threads];
-    typename block_scan<tail_fold, threads>::shared scan;
+    unsigned starts[threads];       ///< For each thread's run, a bit for each element that starts a segment.
+    slot<state> up_to_run[threads]; ///< The fold of the segment of each tail, up to its end.
+    slot<state> up_to_warp[threads / warp_size]; ///< The same, of no more than one warp's runs.
+    bool warp_restarts[threads / warp_size];
   };
 
   /// Elements of the tile. Those from `last_piece` on are in one run.
@@ -67,26 +54,19 @@ public:
       : tile(tiles[simt::block_index()]),
         layout(decltype(layout)::one_line(tile.from.element, static_cast<int>(tile.to.element - tile.from.element),
                                           tile.from.element)),
-        memory_(memory), reducer_(reducer) {
+        memory_(memory), near_(reducer, tile.from.element) {
     memory.starts[simt::thread_index()] = 0;
     simt::barrier();
     const auto make = [&](const auto& element, [[maybe_unused]] index_t at) -> S {
       if constexpr (Scans) {
-        return reducer.lift(element, at);
+        return near_.lift(element, static_cast<int>(at - tile.from.element));
       } else {
         return element;
       }
     };
     layout.load(in, stash<S>(memory.both), make, [&] { mark_ends(tiles.offsets); });
     simt::barrier();
-
-    partial<tail_fold> mine;
-    if (my_count() > 0) {
-      const partial<state> tail = fold_tail();
-      mine.append({tail.held, !tail.any || my_starts() != 0}, join_tails{reducer});
-    }
-    const block_scan<tail_fold, threads> scanned(memory.scan, mine, join_tails{reducer});
-    memory.before_run[simt::thread_index()] = (*scanned.before).value;
+    join_tails();
     simt::barrier();
   }
 
@@ -104,12 +84,14 @@ public:
     return {start, start < last_run ? last_run : start, end};
   }
 
-  [[nodiscard]] SLUICE_DEVICE optional<state> fold(extent of) const {
-    optional<state> total;
+  [[nodiscard]] SLUICE_DEVICE optional<typename Reducer::state> fold(extent of) const {
+    optional<typename Reducer::state> total;
     if (of.start < of.end) {
-      const state last = fold_piece(of.last_piece, of.end);
-      const auto& before = memory_.before_run[static_cast<unsigned>(of.last_piece) / run];
-      total.emplace(of.start < of.last_piece ? reducer_(before.value, last) : last);
+      state all = fold_piece(of.last_piece, of.end);
+      if (of.start < of.last_piece) {
+        replace(all, near_(memory_.up_to_run[(static_cast<unsigned>(of.last_piece) / run) - 1].value, all));
+      }
+      total.emplace(near_.placed(all));
     }
     return total;
   }
@@ -144,10 +126,31 @@ private:
     if constexpr (Scans) {
       return elements()[last - 1];
     } else {
-      return *fold_run<state>(last - first, reducer_, [&](int k) {
-        return reducer_.lift(elements()[first + k], tile.from.element + first + k);
-      });
+      return *fold_run<state>(last - first, near_, [&](int k) { return near_.lift(elements()[first + k], first + k); });
     }
+  }
+
+  /// A tail with no value counts as a restart. The next run starts a segment, so it is never joined to.
+  SLUICE_DEVICE void join_tails() const {
+    partial<state> tail;
+    if (my_count() > 0) {
+      tail = fold_tail();
+    }
+    const unsigned restarting = simt::ballot(!tail.any || my_starts() != 0);
+    slot<state> so_far = fold_since<true>(restarting, tail.held, near_);
+    if (lane_index() == warp_size - 1) {
+      memory_.up_to_warp[warp_index()] = so_far;
+      memory_.warp_restarts[warp_index()] = restarting != 0;
+    }
+    simt::barrier();
+
+    bool goes_back = none_up_to_lane(restarting);
+    SLUICE_DO_NOT_UNROLL
+    for (int w = warp_index() - 1; goes_back && w >= 0; --w) {
+      so_far.set(near_(memory_.up_to_warp[w].value, so_far.value));
+      goes_back = !memory_.warp_restarts[w];
+    }
+    memory_.up_to_run[simt::thread_index()] = so_far;
   }
 
   /// Without `Scans`, nothing for a tail that is a last piece, so that no element is lifted twice.
@@ -161,19 +164,19 @@ private:
       for (int k = 1; k < run; ++k) {
         if (k < count) {
           const state own = elements()[my_first() + k];
-          replace(so_far, (starts & (1U << k)) != 0 ? own : reducer_(so_far, own));
+          replace(so_far, (starts & (1U << k)) != 0 ? own : near_(so_far, own));
           elements().set(my_first() + k, so_far);
         }
       }
-      tail.append(so_far, reducer_);
+      tail.append(so_far, near_);
     } else if (const extent open = open_tail(); open.start < open.end) {
-      tail.append(fold_piece(open.start, open.end), reducer_);
+      tail.append(fold_piece(open.start, open.end), near_);
     }
     return tail;
   }
 
   shared& memory_;
-  const Reducer& reducer_;
+  nearby<Reducer> near_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

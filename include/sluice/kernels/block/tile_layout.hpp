@@ -35,14 +35,19 @@ template <int N, class Tuning, class At> struct tile_layout {
     int first = simt::thread_index();
     do {
       fetched_from<In, N> fetched[packs];
-      with_pack_positions([&](auto position_of) {
+      const auto fetch_with = [&](auto fetch) {
         SLUICE_UNROLL
         for (int p = 0; p < packs; ++p) {
           if (first + (p * threads) < packs_in_tile()) {
-            fetched[p] = in.template fetch<N>(position_of(first, p * threads), N);
+            fetched[p] = fetch(p * threads);
           }
         }
-      });
+      };
+      if (!fetches_aligned(in, corner + (head + (first * N)), fetch_with)) {
+        with_pack_positions([&](auto position_of) {
+          fetch_with([&](int later) { return in.template fetch<N>(position_of(first, later), N); });
+        });
+      }
       if (first < threads) {
         meanwhile();
         load_loose(in, values, make);
@@ -114,6 +119,19 @@ private:
     } else {
       use([&](int p, int later) { return position_of_pack(p + later); });
     }
+  }
+
+  /// In a tile of one line, one test of alignment does for all. Returns false if it fetched nothing.
+  template <class In, class FetchWith>
+  SLUICE_DEVICE bool fetches_aligned([[maybe_unused]] const In& in, [[maybe_unused]] At at,
+                                     [[maybe_unused]] FetchWith fetch_with) const {
+    if constexpr (loads_wide<In, N>) {
+      if (lines == 1 && in.template is_aligned<N>(at)) {
+        fetch_with([&](int later) { return in.template fetch_aligned<N>(at + (later * N)); });
+        return true;
+      }
+    }
+    return false;
   }
 
   /// Other stores would each write a little of many sectors.
