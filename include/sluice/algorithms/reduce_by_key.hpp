@@ -6,6 +6,11 @@
 #include <sluice/detail/functions.hpp>
 #include <sluice/detail/views/neighbours.hpp>
 
+#if SLUICE_HAS_KERNELS
+#include <sluice/kernels/reduce_runs.hpp>
+#include <sluice/kernels/run_lengths.hpp>
+#endif
+
 namespace SLUICE_NAMESPACE::detail {
 
 /// Whether an element ends its run, and the key after it.
@@ -30,16 +35,31 @@ template <class Equal> struct mark_end {
   }
 };
 
+/// Whether the fold of a run is a multiple of its length.
+template <class Values, class Reducer> inline constexpr bool counts_elements = false;
+template <class T, whole_number Acc>
+inline constexpr bool counts_elements<generate_view<constant<T>>, fold_reducer<Acc, addition, false>> =
+    sizeof(Acc) <= 8;
+
+/// With larger keys it is quicker to fold the counts.
+inline constexpr int largest_key_read_again = 24;
+
 /// `out` holds pairs. The number of runs goes to `*count`, even if it has room for fewer.
 template <class Call, class Keys, class Values, class Equal, class Reducer, class Out>
 void reduce_runs(const Call& running, const Keys& keys, const Values& values, const Equal& equal,
                  const Reducer& reducer, const Out& out, index_t* count) {
   auto marked = zip_views(running.name(), values, with_neighbours<side::after>(keys, mark_end<Equal>{equal}));
+  const auto back = [&] {
+    return back_end<reduction_plan<decltype(marked), Reducer>::blocked, Out::traits.blocked>(running);
+  };
   if (marked.empty()) {
     running.set_bytes(count, 0, sizeof *count);
+  } else if constexpr (counts_elements<Values, Reducer> && Keys::traits.bytes <= largest_key_read_again &&
+                       std::same_as<decltype(back()), by_kernels>) {
+    const auto each = static_cast<typename Reducer::state>(values.generator().value);
+    run_run_lengths(back(), edges_of_runs<side::after>(keys, equal), keys, each, out, count);
   } else {
-    const auto by = back_end<reduction_plan<decltype(marked), Reducer>::blocked, Out::traits.blocked>(running);
-    run_reduce_runs(by, marked, keys, reducer, out, count);
+    run_reduce_runs(back(), marked, keys, reducer, out, count);
   }
 }
 

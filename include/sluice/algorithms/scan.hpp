@@ -7,8 +7,8 @@
 #include <sluice/detail/algorithms/segmented.hpp>
 
 #if SLUICE_HAS_KERNELS
-#include <sluice/kernels/runs.hpp>
 #include <sluice/kernels/scan_rows.hpp>
+#include <sluice/kernels/scan_runs.hpp>
 #endif
 
 namespace SLUICE_LAUNCH_NAMESPACE {

@@ -1,4 +1,4 @@
-// Folds of runs, as one scan whose state counts their ends. kernels/runs.hpp describes the elements.
+// Folds of runs, as one scan whose state counts their ends. The kernels of runs describe the elements.
 #pragma once
 
 #include <sluice/detail/accumulator.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernels/block/look_back.hpp>
+#include <sluice/kernels/block/read_ahead.hpp>
 #include <sluice/kernels/warp/survivors.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -27,8 +28,11 @@ template <class In, class Out, class Tuning> struct compact_kernel : Tuning {
   int warp_share;
   bool in_place; ///< Then a tile may write only after the tiles before it have read.
   index_t* total_count;
+  /// Ranking small elements leaves memory idle, unless a block asks for its whole tile at the start.
+  std::conditional_t<(In::traits.bytes < 4), read_ahead, no_read_ahead> ahead;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
+    ahead();
     const index_t tile = chain.take_ticket(memory.chain);
     const index_t first = ((tile * warps) + warp_index()) * warp_share;
     slot<T>* survivors = memory.survivors[warp_index()];
@@ -67,7 +71,7 @@ void run_compact(by_kernels by, const In& in, const Out& out, bool in_place, ind
   const index_t tiles = ceil_div(in.extent(), warp_share * kernel::warps);
   buffer<std::uint64_t> chain_storage;
   const typename kernel::chain_type chain(by.running, chain_storage, 1, tiles);
-  launch(by.running, in.extent(), tiles, kernel{{}, in, out, chain, warp_share, in_place, count});
+  launch(by.running, in.extent(), tiles, kernel{{}, in, out, chain, warp_share, in_place, count, {in, tiles, 0}});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

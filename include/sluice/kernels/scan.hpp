@@ -10,25 +10,26 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 // Each warp scans its part of a tile on its own, and parks the results in shared memory. The block then
 // learns the fold of all that lies before its tile, and each warp puts that in front as it writes them out.
-template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> struct scan_kernel : Tuning {
+template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> struct scan_kernel {
   using state = typename Reducer::state;
   using chain_type = look_back<state>;
-  static constexpr int warps = Tuning::threads / warp_size;
+  static constexpr int threads = scanning_threads<Tuning, state>;
+  static constexpr int warps = threads / warp_size;
   static constexpr int pack_size = scanned_pack_size<state, In, Out>;
   static constexpr int lane_row = warp_size * pack_size;
 
-  struct alignas(std::max<std::size_t>(widest_access(sizeof(state) * pack_size), alignof(state))) parked_pack
-      : pack<state, pack_size> {};
+  using parked_pack = pack<state, pack_size>;
 
   /// Wide states get a tile of whole, short batches, which leaves registers and room for one more block.
   static constexpr bool is_wide = sizeof(parked_pack) > 16;
-  static constexpr int fitting = std::max<int>(1, Tuning::packs* Tuning::batches * 16 / sizeof(parked_pack));
+  static constexpr int fitting =
+      std::max<int>(1, Tuning::threads / threads * Tuning::packs * Tuning::batches * 16 / sizeof(parked_pack));
   static constexpr int bytes = pack_bytes<In, pack_size>;
   static constexpr int packs = std::min(packs_in_flight(is_wide ? Tuning::wide_packs : Tuning::packs, bytes), fitting);
   static constexpr int most_packs = fitting / packs * packs;
   static constexpr int held_states = sizeof(state) > 16 ? 5 : 3;
   static constexpr int resident_blocks = blocks_that_fit(
-      is_wide ? Tuning::wide_resident_blocks : Tuning::resident_blocks, Tuning::threads,
+      is_wide ? Tuning::wide_resident_blocks : Tuning::resident_blocks, threads,
       sizeof(state) <= 8 ? packs * bytes : (packs * bytes) + sizeof(parked_pack) + (held_states * sizeof(state)));
   using stream = warp_stream<pack_size, packs>;
 
@@ -49,12 +50,11 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
     const auto [row, tile] = by_tiles.split(chain.take_ticket(memory.chain));
     const cell first{row, ((tile * warps) + warp_index()) * warp_share};
     const int length = share_of(in.extent().cols - first.col, warp_share);
-    parked_pack* parked = reinterpret_cast<parked_pack*>(&memory + 1) + (warp_index() * (warp_share / pack_size));
+    const stash<state> parked(reinterpret_cast<slot<state>*>(&memory + 1) + (warp_index() * warp_share));
 
     partial<state> of_warp;
     stream::read(in, first, length, [&](int /*p*/, const auto& fetched, int offset, int count) {
-      const parked_pack scanned = scan_packs(fetched, first.col + offset, count, of_warp);
-      parked[static_cast<unsigned>(offset) / pack_size] = scanned;
+      parked.set_own_pack(offset, scan_packs(fetched, first.col + offset, count, of_warp));
     });
     if (lane_index() == 0) {
       memory.warp_totals[warp_index()] = of_warp;
@@ -74,13 +74,13 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
     before.append(before_warp, reducer);
 
     const auto results_at = [&](int offset, int count) {
-      return results_of(parked[static_cast<unsigned>(offset) / pack_size], offset, count, before);
+      return results_of(parked.template own_pack_at<pack_size>(offset), offset, count, before);
     };
     int offset = lane_index() * pack_size;
     if constexpr (needs_regrouping<Out, pack_size> && sizeof(element_t<Out>) <= sizeof(state)) {
       for (int row_start = 0; row_start < length; row_start += lane_row, offset += lane_row) {
         const int count = share_of(length - offset, pack_size);
-        store_regrouped(out, first + offset, results_at(offset, count), count, parked + (row_start / pack_size));
+        store_regrouped(out, first + offset, results_at(offset, count), count, parked.room_at(row_start));
       }
     } else {
       for (; offset + pack_size <= length; offset += lane_row) {
@@ -156,7 +156,7 @@ void run_scan(by_kernels by, const In& in, const Reducer& reducer, const Out& ou
   buffer<std::uint64_t> chain_storage;
   const typename kernel::chain_type chain(by.running, chain_storage, rows, tiles);
   launch(by.running, rows * cols, rows * tiles,
-         kernel{{}, in, reducer, out, chain, divider(tiles), static_cast<int>(packs * kernel::lane_row)},
+         kernel{in, reducer, out, chain, divider(tiles), static_cast<int>(packs * kernel::lane_row)},
          static_cast<std::size_t>(packs) * kernel::threads * sizeof(typename kernel::parked_pack));
 }
 

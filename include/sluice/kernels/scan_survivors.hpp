@@ -59,20 +59,7 @@ template <scan_kind Kind, class In, class Reducer, class Out, class Tuning> stru
       a.fold.append(b.fold, reducer);
       return stretch{a.fold, a.count + b.count};
     };
-    stretch before;
-    stretch of_tile;
-    SLUICE_UNROLL
-    for (int w = 0; w < warps; ++w) {
-      if (w == warp_index()) {
-        before = of_tile;
-      }
-      of_tile = join(of_tile, memory.of_warp[w]);
-    }
-    if (const auto earlier = chain.fold_before(memory.chain, 0, static_cast<int>(tile), of_tile, join, in_place);
-        earlier.any) {
-      before = join(*earlier, before);
-    }
-
+    stretch before = chain.fold_before_warp(memory.chain, tile, memory.of_warp, join, in_place);
     before.fold.append(before_lane, reducer);
     scan_run<Kind>(before.fold, count, reducer, state_at, [&](int k, const state& result) { mine(k).set(result); });
     simt::warp_barrier();

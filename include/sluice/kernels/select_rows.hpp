@@ -96,7 +96,7 @@ template <class In, class Tuning> struct select_rows_kernel : Tuning {
         for (int i = 0; i < pack_size; ++i) {
           mine += is_taken(i) ? 1 : 0;
         }
-        const warp_rank rank = rank_in_warp<pack_size>(mine);
+        const warp_rank rank = rank_in_warp(mine);
         int to = next[equal] + rank.before;
         SLUICE_UNROLL
         for (int i = 0; i < pack_size; ++i) {

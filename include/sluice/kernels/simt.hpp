@@ -16,10 +16,18 @@ SLUICE_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 SLUICE_DEVICE index_t block_index() { return blockIdx.x; }
 SLUICE_DEVICE index_t block_count() { return gridDim.x; }
 
-// Every lane of the warp must reach each of these three.
+// Every lane of the warp must reach each of these four.
 SLUICE_DEVICE unsigned ballot(bool vote) { return __ballot_sync(~0U, static_cast<int>(vote)); }
 SLUICE_DEVICE std::uint32_t shuffle_word(std::uint32_t word, int from_lane) {
   return __shfl_sync(~0U, word, from_lane);
+}
+/// `value` plus that of the lane `distance` below, if there is one. The shuffle itself tells, which saves a test.
+SLUICE_DEVICE int add_lane_below(int value, int distance) {
+  asm volatile(
+      "{ .reg .pred has; .reg .b32 other; shfl.sync.up.b32 other|has, %0, %1, 0, -1; @has add.s32 %0, %0, other; }"
+      : "+r"(value)
+      : "r"(distance));
+  return value;
 }
 SLUICE_DEVICE void warp_barrier() { __syncwarp(); }
 

@@ -35,6 +35,7 @@ public:
   generate_view(Generator generator, Extent extent)
       : generate_view::view_base(extent), generator_(std::move(generator)) {}
 
+  [[nodiscard]] const Generator& generator() const { return generator_; }
   [[nodiscard]] bool rows_adjoin() const { return std::same_as<Generator, constant<value_type>>; }
   template <class Visit> void touches(Visit&& /*visit*/) const {}
 

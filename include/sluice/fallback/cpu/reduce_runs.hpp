@@ -1,4 +1,4 @@
-// One key and one fold for each run, on the CPU. kernels/runs.hpp describes the elements.
+// One key and one fold for each run, on the CPU. kernels/reduce_runs.hpp describes the elements.
 #pragma once
 
 #include <sluice/fallback/cpu/carry.hpp>

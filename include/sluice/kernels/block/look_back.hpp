@@ -102,6 +102,36 @@ public:
     return before;
   }
 
+  /// The same for this warp, from the totals of the tile's warps in shared memory. `T{}` is the fold of nothing.
+  template <int Warps, class Op, class Restarts = never>
+  SLUICE_DEVICE T fold_before_warp(shared& memory, index_t tile, const T (&of_warp)[Warps], const Op& op,
+                                   bool in_order = false, Restarts restarts = {}) const {
+    T before{};
+    T total{};
+    const auto pass = [&](int w) {
+      if (w == warp_index()) {
+        before = total;
+      }
+      total = op(total, of_warp[w]);
+    };
+    if constexpr (sizeof(T) <= 24) {
+      SLUICE_UNROLL
+      for (int w = 0; w < Warps; ++w) {
+        pass(w);
+      }
+    } else { // Only the warps that read the window need the tile's total.
+      SLUICE_DO_NOT_UNROLL
+      for (int w = 0; w < Warps && (w <= warp_index() || warp_index() < reading_warps); ++w) {
+        pass(w);
+      }
+    }
+    if (const partial<T> earlier = fold_before(memory, 0, static_cast<int>(tile), total, op, in_order, restarts);
+        earlier.any) {
+      before = op(*earlier, before);
+    }
+    return before;
+  }
+
 private:
   /// This warp's part of the window.
   template <class Op> SLUICE_DEVICE partial<T> fold_window(index_t self, int tile, const Op& op, bool in_order) const {

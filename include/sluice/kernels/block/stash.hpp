@@ -34,7 +34,43 @@ public:
     }
   }
 
+  /// For packs that only their own lane reads back, at a multiple of the warp's size times `N`, plus the lane's place.
+  /// Whole, packs of an even number of accesses would meet in the banks, so their pieces lie side by side instead.
+  template <int N> [[nodiscard]] SLUICE_DEVICE pack<T, N> own_pack_at(int i) const {
+    if constexpr (N * sizeof(T) % 32 == 0) {
+      slot<pieces<N>> all;
+      SLUICE_UNROLL
+      for (int p = 0; p < pieces<N>::count; ++p) {
+        all.value.at[p] = simt::load_shared<4>(first_piece<N>(i) + (p * warp_size));
+      }
+      return from_bytes<pack<T, N>>(all.value);
+    } else {
+      return pack_at<N>(i);
+    }
+  }
+
+  template <int N> SLUICE_DEVICE void set_own_pack(int i, const pack<T, N>& values) const {
+    if constexpr (N * sizeof(T) % 32 == 0) {
+      const auto all = from_bytes<pieces<N>>(to_words(values));
+      SLUICE_UNROLL
+      for (int p = 0; p < pieces<N>::count; ++p) {
+        simt::store_shared<4>(first_piece<N>(i) + (p * warp_size), all.at[p]);
+      }
+    } else {
+      set_pack(i, values);
+    }
+  }
+
 private:
+  template <int N> struct pieces {
+    static constexpr int count = N * sizeof(T) / 16;
+    words<4> at[count];
+  };
+
+  template <int N> [[nodiscard]] SLUICE_DEVICE words<4>* first_piece(int i) const {
+    return reinterpret_cast<words<4>*>(slots_ + (i - (lane_index() * N))) + lane_index();
+  }
+
   slot<T>* slots_;
 };
 

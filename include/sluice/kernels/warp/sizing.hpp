@@ -17,6 +17,10 @@ inline constexpr int scanned_pack_size =
     sizeof(State) <= 8 ? std::min({In::traits.pack_size, Others::traits.pack_size..., values_in<State>(32)})
                        : std::min({4, values_in<State>(128), values_in<char[In::traits.bytes]>(160)});
 
+/// Its threads, of which two warps look back. Very large states get fewer, so that each has several packs to a tile.
+template <class Tuning, class State>
+inline constexpr int scanning_threads = sizeof(State) > 32 ? std::max(64, Tuning::threads / 2) : Tuning::threads;
+
 /// How many packs of `bytes` to load at once, where `tuned` is for packs of up to 32. It divides `tuned`.
 constexpr int packs_in_flight(int tuned, int bytes) {
   int packs = std::clamp(tuned * 32 / bytes, 1, tuned);

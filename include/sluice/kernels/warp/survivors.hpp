@@ -16,8 +16,8 @@ template <class In, class T, class Tuning> struct warp_sieve {
   static constexpr int bytes = pack_bytes<In, pack_size>;
   static constexpr int batches = ceil_div(fitting, std::clamp(Tuning::packs * 32 / bytes, 1, Tuning::packs));
   static constexpr int packs = fitting / batches;
-  static constexpr int resident_blocks =
-      blocks_that_fit(Tuning::resident_blocks, Tuning::threads, (packs * bytes) + (pack_size * sizeof(T)));
+  static constexpr int resident_blocks = blocks_that_fit(
+      Tuning::resident_blocks, Tuning::threads, (packs * bytes) + ((In::traits.tees ? 2 : 1) * pack_size * sizeof(T)));
   using stream = warp_stream<pack_size, packs>;
   static constexpr int most = stream::batch * batches;
 
@@ -33,18 +33,16 @@ template <class In, class T, class Tuning> struct warp_sieve {
     int kept = 0;
     stream::read(in, first, length, [&](int /*p*/, const auto& fetched, int /*offset*/, int count) {
       partial<T> values[pack_size];
-      int mine = 0;
       SLUICE_UNROLL
       for (int k = 0; k < pack_size; ++k) {
         if (k < count) {
           if (const auto element = in.evaluate(fetched[k])) {
             values[k].held.set(make(*element));
             values[k].any = true;
-            ++mine;
           }
         }
       }
-      const warp_rank rank = rank_in_warp<pack_size>(mine);
+      const warp_rank rank = rank_in_warp<pack_size>([&](int k) { return values[k].any; });
       slot<T>* next = to + kept + rank.before;
       SLUICE_UNROLL
       for (int k = 0; k < pack_size; ++k) {
@@ -65,7 +63,7 @@ SLUICE_DEVICE void write_survivors(const slot<T>* survivors, int count, const Ou
   using U = typename Out::value_type;
   constexpr int unit = std::min(Out::traits.pack_size, values_in<U>(4));
   const int room = share_of(out.extent() - first, count);
-  if constexpr (rows_of<Out, T> && sizeof(T) > widest_access(sizeof(T))) {
+  if constexpr (rows_of<Out, T> && (sizeof(T) < 4 || sizeof(T) > widest_access(sizeof(T)))) {
     if (room > 0) {
       stashed_lines<T>{survivors, room}.template store<warp_size>(out, first, lane_index());
     }

@@ -27,6 +27,12 @@ inline std::uint32_t shuffle_word(std::uint32_t word, int from_lane) {
   return simulation::meet_warp(simulation::collective::shuffle, word)[static_cast<unsigned>(from_lane) % 32];
 }
 
+inline int add_lane_below(int value, int distance) {
+  const int lane = thread_index() % 32;
+  const auto other = static_cast<int>(shuffle_word(static_cast<std::uint32_t>(value), lane - distance));
+  return lane >= distance ? value + other : value;
+}
+
 inline void warp_barrier() { simulation::meet_warp(simulation::collective::warp_barrier, 0); }
 inline void barrier() { simulation::meet_block(); }
 inline int popcount(unsigned bits) { return std::popcount(bits); }
