@@ -116,6 +116,23 @@ template <class T, class Op> void check_bins(const std::vector<T>& values, Op op
   }
 }
 
+struct eight_affines {
+  affine at[8];
+};
+
+struct in_eight_places {
+  SLUICE_FN eight_affines operator()(affine f) const { return {f, f, f, f, f, f, f, f}; }
+};
+
+struct each_then {
+  SLUICE_FN eight_affines operator()(eight_affines a, const eight_affines& b) const {
+    for (int m = 0; m < 8; ++m) {
+      a.at[m] = test::then{}(a.at[m], b.at[m]);
+    }
+    return a;
+  }
+};
+
 } // namespace
 
 using odd_sizes = std::tuple<pixel, particle>;
@@ -302,6 +319,13 @@ BOOST_AUTO_TEST_CASE(large_values_are_folded_by_key_in_runs_of_any_length) {
     BOOST_TEST(same(found_keys, expected_keys));
     BOOST_TEST(same(found, totals));
     BOOST_TEST(same(sl::inclusive_scan_by_key(by, states, std::equal_to<>{}, test::then{}), scanned));
+
+    const auto wide = states | sl::transform(in_eight_places{});
+    const auto last_place = sl::transform([] SLUICE_FN(const eight_affines& each) { return each.at[7]; });
+    const auto wide_totals = sl::reduce_by_key(by, wide, std::equal_to<>{}, each_then{}).second;
+    BOOST_TEST(same(wide_totals | last_place, totals));
+    const auto wide_scanned = sl::inclusive_scan_by_key(by, wide, std::equal_to<>{}, each_then{});
+    BOOST_TEST(same(wide_scanned | last_place, scanned));
   }
 }
 

@@ -29,6 +29,8 @@ scan float64 own12 filtered whole
 reduce_then bfloat16 sum dense long_rows
 reduce_then float32 own12 dense short_segments
 reduce_by_index struct28 sum dense whole
+reduce_by_key float32 own12 dense short_segments
+run_length_encode int16 none dense whole
 histogram int8 none dense whole
 """
 # These read a word or an element to a lane, by design.
