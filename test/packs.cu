@@ -2,6 +2,7 @@
 #include "support/common.hpp"
 #include "support/types.hpp"
 
+#include <sluice/compat.hpp>
 #include <sluice/sluice.hpp>
 
 #include <span>
@@ -12,6 +13,7 @@ namespace {
 
 using test::same;
 using small_types = std::tuple<std::uint8_t, std::int16_t, int>;
+using every_width = std::tuple<std::uint8_t, std::int16_t, int, std::int64_t>;
 constexpr int unwritten = 111;
 
 std::size_t usual_size() { return test::scaled(test::keep_small() ? 150'001 : 3'000'001, 9'001); }
@@ -46,7 +48,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_tee_stores_what_is_evaluated_and_no_more, T, sma
     const auto stored = [&](std::size_t first, std::size_t last) {
       const auto expected =
           framed(std::span(values).subspan(first, last - first), skipped + first, room.size() - skipped - last);
-      const auto result = same(room, expected);
+      auto result = same(room, expected);
       sl::fill(room, unwritten);
       return result;
     };
@@ -81,7 +83,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_tee_fills_a_block_by_rows_by_columns_and_transpo
     }
     const auto teed = m | sl::views::tee(room.block(0, 1, rows, cols));
     const auto stored = [&] {
-      const auto result = same(room, expected);
+      auto result = same(room, expected);
       sl::fill(room, unwritten);
       return result;
     };
@@ -114,7 +116,24 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_pack_may_span_two_rows, T, small_types) {
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(runs_of_any_length_are_measured, T, small_types) {
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_search_finds_each_place_in_a_batch_and_nothing_else, T, every_width) {
+  constexpr int size = 4500;
+  sl::device_vector<T> x(size, 1);
+  BOOST_TEST(sl::find(x, 0) == -1);
+  BOOST_TEST(sl::is_sorted(x.begin(), x.end()));
+  for (int at = size - 1; at > 0; at -= 37) {
+    x[at] = 0;
+    BOOST_TEST(sl::find(x, 0) == at);
+    BOOST_TEST((sl::is_sorted_until(x.begin(), x.end()) == x.begin() + at));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(offsets_may_have_64_bits) {
+  const auto offsets = sl::views::iota(7001) | sl::views::stride(7) | sl::to<sl::device_vector>();
+  BOOST_TEST(same(sl::device_vector<int>(7000, 1) | sl::per_segment(offsets, sl::sum), std::vector(1000, 7)));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(runs_of_any_length_are_measured, T, every_width) {
   const std::size_t size = usual_size();
   for (const int longest : {1, 3, 100, static_cast<int>(size / 2)}) {
     BOOST_TEST_INFO_SCOPE("up to " << longest);

@@ -57,22 +57,25 @@ template <class In, report Report, class Out, class Tuning> struct search_kernel
     return nowhere - static_cast<index_t>(simt::atomic_load<1>(&so_far->lead).first);
   }
 
+  /// One test of all the batch's bits. With one for each pack of two, ptxas 13.0 joins the predicates wrongly.
   [[nodiscard]] SLUICE_DEVICE bool finds_in_batch(index_t first) const {
-    unsigned mine = stream::batch;
+    using bits = std::conditional_t<(packs * pack_size > 32), std::uint64_t, std::uint32_t>;
+    bits trues = 0;
     stream::read(in, first, share_of(in.extent() - first, stream::batch),
-                 [&](int /*p*/, const auto& fetched, int offset, int count) {
-                   unsigned trues = 0;
+                 [&](int p, const auto& fetched, int /*offset*/, int count) {
                    SLUICE_UNROLL
                    for (int k = 0; k < pack_size; ++k) {
-                     trues |= k < count && first_true<Report>::lift(in.evaluate(fetched[k]), 0) == 0 ? 1U << k : 0;
-                   }
-                   if (trues != 0 && mine == stream::batch) {
-                     mine = static_cast<unsigned>(offset + cuda::std::countr_zero(trues));
+                     if (k < count && first_true<Report>::lift(in.evaluate(fetched[k]), 0) == 0) {
+                       trues |= bits{1} << ((p * pack_size) + k);
+                     }
                    }
                  });
-    if (simt::ballot(mine != stream::batch) == 0) {
+    if (simt::ballot(trues != 0) == 0) {
       return false;
     }
+    // A lane with none gets a place past the batch.
+    const auto bit = static_cast<unsigned>(cuda::std::countr_zero(trues));
+    unsigned mine = (((bit / pack_size * warp_size) + lane_index()) * pack_size) + (bit % pack_size);
     for (int distance = 1; distance < warp_size; distance *= 2) {
       const unsigned other = simt::shuffle_word(mine, lane_index() ^ distance);
       mine = other < mine ? other : mine;
