@@ -16,8 +16,11 @@ template <class In, class T, class Tuning> struct warp_sieve {
   static constexpr int bytes = pack_bytes<In, pack_size>;
   static constexpr int batches = ceil_div(fitting, std::clamp(Tuning::packs * 32 / bytes, 1, Tuning::packs));
   static constexpr int packs = fitting / batches;
-  static constexpr int resident_blocks = blocks_that_fit(
-      Tuning::resident_blocks, Tuning::threads, (packs * bytes) + ((In::traits.tees ? 2 : 1) * pack_size * sizeof(T)));
+  /// A tee holds a pack until it is stored, and for one of several stores, each element's address too.
+  static constexpr int teed_bytes =
+      In::traits.tees ? pack_size * (sizeof(T) + (pack_size * sizeof(T) > 16 ? 16 : 0)) : 0;
+  static constexpr int resident_blocks =
+      blocks_that_fit(Tuning::resident_blocks, Tuning::threads, (packs * bytes) + (pack_size * sizeof(T)) + teed_bytes);
   using stream = warp_stream<pack_size, packs>;
   static constexpr int most = stream::batch * batches;
 
