@@ -11,6 +11,7 @@
 #include <sluice/views/gather_rows.hpp>
 #include <sluice/views/indices.hpp>
 #include <sluice/views/iota.hpp>
+#include <sluice/views/lookup.hpp>
 #include <sluice/views/random.hpp>
 #include <sluice/views/repeat.hpp>
 #include <sluice/views/reverse.hpp>

@@ -55,10 +55,11 @@ struct counting_resource {
   std::size_t live = 0;
   std::size_t most_live = 0;
   std::size_t most_blocks = SIZE_MAX;
-  std::size_t refused = 0; ///< The bytes last asked for in vain.
+  std::size_t most_bytes = SIZE_MAX; ///< In one block.
+  std::size_t refused = 0;           ///< The bytes last asked for in vain.
 
   void* allocate_async(std::size_t bytes, std::size_t /*alignment*/, CUstream_st* /*stream*/) {
-    if (blocks.size() >= most_blocks) {
+    if (blocks.size() >= most_blocks || bytes > most_bytes) {
       refused = bytes;
       throw std::bad_alloc();
     }

@@ -76,6 +76,7 @@ template <class T, class Displaces, class Index = index_t> struct extreme_surviv
   using state = std::conditional_t<sizeof(T) % sizeof(Index) == 4, filled_state, bare_state>;
   using result = indexed<T>;
   static constexpr bool commutative = false;
+  static constexpr bool yields_index = true;
 
   Displaces wins;
 
@@ -113,6 +114,7 @@ template <class T, class Displaces, class State = indexed<T>> struct extreme_red
   using index_type = decltype(State::index);
   using result = indexed<T>;
   static constexpr bool commutative = true;
+  static constexpr bool yields_index = true;
 
   Displaces wins;
 

@@ -15,6 +15,17 @@ struct add_valid_counts {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
+/// Writes zero and then the running totals to `ends`. Returns the last, or -1 as `add_valid_counts` does.
+template <class Call, class Counts>
+index_t add_up_counts(const Call& running, const Counts& counts, span<index_t> ends) {
+  running.set_bytes(ends.data(), 0, sizeof(index_t));
+  if (!counts.empty()) {
+    scan_into<scan_kind::inclusive>(running, counts, fold_reducer<index_t, add_valid_counts, false>{},
+                                    memory_view(ends.subspan(1)));
+  }
+  return download(running, ends.data() + counts.size());
+}
+
 struct expand_fn {
   static constexpr step_traits traits{.name = "expand", .kind = step_kind::lazy, .binds_a_range = true};
   template <class Counts = void, class... F> static constexpr bool takes = index_range<Counts> && one_function<F...>;
@@ -37,12 +48,7 @@ private:
       check_same_extent(traits.name, base.extent(), counts.extent());
       wait_for_async_work(traits.name); // It may be writing the counts.
       device_vector<index_t> ends(running, counts.size() + 1);
-      running.set_bytes(ends.data(), 0, sizeof(index_t));
-      if (!counts.empty()) {
-        scan_into<scan_kind::inclusive>(running, counts, fold_reducer<index_t, add_valid_counts, false>{},
-                                        memory_view(ends.subspan(1)));
-      }
-      const index_t size = download(running, ends.data() + counts.size());
+      const index_t size = add_up_counts(running, counts, ends.view());
       if (size < 0) {
         bad_shape(traits.name, "among the ", counts.size(), " counts one is negative, or their sum is too large");
       }

@@ -79,23 +79,15 @@ template <class T> device_vector<T> cut_to(const call& running, device_vector<T>
   return exact;
 }
 
-template <class T, class Call, class In> device_vector<T> collect_survivors(const Call& running, const In& in) {
-  must_wait<Call>();
-  const index_t step = survivor_room_bytes / static_cast<index_t>(sizeof(T));
-  device_vector<T> room(running, static_cast<std::size_t>(std::min(step, in.extent())));
-  std::vector<device_vector<T>> parts;
-  std::size_t total = 0;
-  for (index_t first = 0; first < in.extent(); first += step) {
-    const auto part = slice(in, first, std::min(step, in.extent() - first));
-    const std::size_t count = store(running, part, room);
-    if (in.extent() <= step) {
-      return cut_to(running, std::move(room), count);
-    }
-    running.copy(parts.emplace_back(running, count).data(), room.data(), count * sizeof(T));
-    total += count;
+/// The vectors end to end.
+template <class T> device_vector<T> concatenated(const call& running, std::vector<device_vector<T>> parts) {
+  if (parts.size() == 1) {
+    return std::move(parts.front());
   }
-  running.wait();
-  room = {};
+  std::size_t total = 0;
+  for (const device_vector<T>& part : parts) {
+    total += part.size();
+  }
   device_vector<T> all(running, total);
   T* next = all.data();
   for (const device_vector<T>& part : parts) {
@@ -103,6 +95,24 @@ template <class T, class Call, class In> device_vector<T> collect_survivors(cons
   }
   running.wait();
   return all;
+}
+
+template <class T, class Call, class In> device_vector<T> collect_survivors(const Call& running, const In& in) {
+  must_wait<Call>();
+  const index_t step = survivor_room_bytes / static_cast<index_t>(sizeof(T));
+  device_vector<T> room(running, static_cast<std::size_t>(std::min(step, in.extent())));
+  std::vector<device_vector<T>> parts;
+  for (index_t first = 0; first < in.extent(); first += step) {
+    const auto part = slice(in, first, std::min(step, in.extent() - first));
+    const std::size_t count = store(running, part, room);
+    if (in.extent() <= step) {
+      return cut_to(running, std::move(room), count);
+    }
+    running.copy(parts.emplace_back(running, count).data(), room.data(), count * sizeof(T));
+  }
+  running.wait();
+  room = {};
+  return concatenated(running, std::move(parts));
 }
 
 template <class T, class Call, class From> device_vector<T> make_vector(const Call& running, From& from) {

@@ -16,6 +16,7 @@ template <class First, class Second> struct both_reducers {
   };
   using result = cuda::std::pair<typename First::result, typename Second::result>;
   static constexpr bool commutative = any_order<First> && any_order<Second>;
+  static constexpr bool yields_index = true;
 
   First first;
   Second second;

@@ -26,9 +26,16 @@ template <class Acc, class Op, bool UsesInit = true> struct fold_reducer {
   using state = Acc;
   using result = Acc;
   static constexpr bool commutative = commutes<Op, Acc>;
+  static constexpr bool only_adds = plain_addition<Op, Acc>;
 
   Acc init;
   mutable Op op;
+
+  [[nodiscard]] SLUICE_FN static Acc identity()
+    requires only_adds
+  {
+    return 0;
+  }
 
   template <class T> [[nodiscard]] SLUICE_DEVICE Acc lift(const T& element, index_t /*position*/) const {
     return convert<Acc>(element);

@@ -93,10 +93,6 @@ template <class R>
 concept keyed_pairs = device_range<R> && is_tuple<element_t<R>> && cuda::std::tuple_size_v<element_t<R>> == 2 &&
                       std::integral<cuda::std::tuple_element_t<0, element_t<R>>>;
 
-inline fault_reporter stray_keys(const call& running, index_t bins) {
-  return running.reporter("the key {} is out of range: there are {} bins", bins);
-}
-
 template <class Call, class In, class Out, class Op>
 void combine_directly(const Call& running, const In& in, const Out& out, const Op& op) {
   const auto by = back_end<In::traits.blocked, Out::traits.blocked>(running);

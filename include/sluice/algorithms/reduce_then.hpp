@@ -3,8 +3,8 @@
 
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/per_segment.hpp>
+#include <sluice/detail/algorithms/closure_plan.hpp>
 #include <sluice/detail/algorithms/segmented.hpp>
-#include <sluice/detail/views/steps.hpp>
 #include <sluice/views/broadcast.hpp>
 #include <sluice/views/gather.hpp>
 
@@ -14,47 +14,6 @@
 #endif
 
 namespace SLUICE_NAMESPACE::detail {
-
-/// Whether a closure is element-wise steps, and then perhaps a reduction.
-template <class Step> constexpr bool sees_elements_singly() {
-  if constexpr (is_composed<Step>) {
-    return sees_elements_singly<decltype(Step::first)>() && sees_elements_singly<decltype(Step::second)>();
-  } else if constexpr (is_lazy<Step>) {
-    return Step::traits.lifts == lifting::element_wise;
-  } else {
-    return is_reduction<Step>;
-  }
-}
-
-/// The view that such steps make of `view`, or with a reduction at the end, its plan.
-template <class V, class Step> auto plan_steps(const V& view, const Step& step) {
-  if constexpr (is_composed<Step>) {
-    return plan_steps(plan_steps(view, step.first), step.second);
-  } else if constexpr (is_lazy<Step>) {
-    return step(view);
-  } else if constexpr (Step::traits.lifts == lifting::as_another) {
-    return std::apply([&](const auto& /*last_steps*/,
-                          const auto&... args) { return Step::definition_type::inner::plan(view, args...); },
-                      step.arguments);
-  } else {
-    return std::apply([&](const auto&... args) { return Step::definition_type::plan(view, args...); }, step.arguments);
-  }
-}
-
-/// Such a plan over a `given_view`, as one reducer.
-template <class Steps, class Reducer>
-after_steps<Steps, Reducer> reducer_of(const reduction_plan<Steps, Reducer>& plan) {
-  return {plan.reducer, plan.view};
-}
-
-/// The steps that act on the result of that plan.
-template <class Step> auto last_steps_of(const Step& steps) {
-  if constexpr (last_step_t<Step>::traits.lifts == lifting::as_another) {
-    return std::get<0>(last_of(steps).arguments);
-  } else {
-    return no_last_steps{};
-  }
-}
 
 template <class F, class T, class Total> struct result_with_total : std::type_identity<result_t<F, T, Total>> {};
 template <class F, template <class...> class Tuple, class... Members, class Total>

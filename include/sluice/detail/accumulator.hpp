@@ -52,8 +52,13 @@ template <class From, class To>
 concept widens_to = number<From> && number<To> && (sizeof(To) > sizeof(From)) &&
                     (std::floating_point<To> || (whole_number<To> && std::integral<From>));
 
+/// In place of a destination's type, where values are added one at a time. Float ones then add up to no more than 2^24.
+struct long_sums {};
+
 template <class Acc, class Stored> consteval auto choose_wide_enough() {
-  if constexpr (widens_to<Acc, Stored> && whole_number<Stored> && std::is_signed_v<Acc>) {
+  if constexpr (std::same_as<Stored, long_sums>) {
+    return std::conditional<std::same_as<Acc, float> || short_float<Acc>, double, Acc>{};
+  } else if constexpr (widens_to<Acc, Stored> && whole_number<Stored> && std::is_signed_v<Acc>) {
     return std::make_signed<Stored>{};
   } else if constexpr (widens_to<Acc, Stored>) {
     return std::type_identity<Stored>{};

@@ -20,6 +20,10 @@ template <class Key, class T> inline constexpr std::size_t widest_column<keyed<K
 /// A key that the kernels need not test: a bin, or the number of bins for an element that is in none.
 enum class checked_key : index_t {};
 
+inline fault_reporter stray_keys(const call& running, index_t bins) {
+  return running.reporter("the key {} is out of range: there are {} bins", bins);
+}
+
 /// Calls `use(element)` unless a filter has dropped it.
 template <class T, class Use> SLUICE_DEVICE void if_present(const T& element, Use use) { use(element); }
 template <class T, class Use> SLUICE_DEVICE void if_present(const cuda::std::optional<T>& element, Use use) {

@@ -15,6 +15,15 @@ SLUICE_FN inline std::uint32_t high_product(std::uint32_t a, std::uint32_t b) {
 #endif
 }
 
+SLUICE_FN inline std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  __extension__ using wide = unsigned __int128;
+  return static_cast<std::uint64_t>((wide{a} * b) >> 64U);
+#endif
+}
+
 /// Divides with one wide multiplication, where a GPU's 64-bit division takes about a hundred instructions.
 /// Exact for every non-negative `index_t`.
 class divider {
@@ -34,12 +43,7 @@ public:
 
   /// The quotient as the row and the remainder as the column.
   [[nodiscard]] SLUICE_FN cell split(index_t n) const {
-    const std::uint64_t doubled = static_cast<std::uint64_t>(n) * 2;
-#ifdef __CUDA_ARCH__
-    const std::uint64_t high = __umul64hi(reciprocal_, doubled);
-#else
-    const auto high = static_cast<std::uint64_t>((wide{reciprocal_} * doubled) >> 64U);
-#endif
+    const std::uint64_t high = high_product(reciprocal_, static_cast<std::uint64_t>(n) * 2);
     const auto quotient = static_cast<index_t>(high >> shift_);
     return {quotient, n - (quotient * divisor_)};
   }

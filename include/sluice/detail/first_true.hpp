@@ -20,6 +20,7 @@ struct first_true_survivor {
   };
   using result = index_t;
   static constexpr bool commutative = false;
+  static constexpr bool yields_index = true;
 
   [[nodiscard]] SLUICE_DEVICE static state lift(const cuda::std::optional<bool>& element, index_t /*position*/) {
     return {element ? 1 : 0, element && *element ? 0 : nowhere};
@@ -60,7 +61,9 @@ template <report Report> struct first_true {
   using state = index_t;
   using result = std::conditional_t<Report == report::index, index_t, bool>;
   static constexpr bool commutative = true;
+  static constexpr bool yields_index = Report == report::index;
 
+  [[nodiscard]] SLUICE_FN static state identity() { return nowhere; }
   [[nodiscard]] SLUICE_DEVICE static state lift(bool element, index_t position) { return element ? position : nowhere; }
   [[nodiscard]] SLUICE_DEVICE static state lift(const cuda::std::optional<bool>& element, index_t position) {
     return lift(element && *element, position);

@@ -21,9 +21,29 @@ namespace SLUICE_NAMESPACE::detail {
 //
 //   has_found(state)            Whether it holds a hit. Of two states the first such is kept, so the CPU stops there.
 //
+// Bins ask for these, which a reducer may lack:
+//
+//   identity()                  The state of no elements. It changes no other, and its result is `empty()`.
+//   only_adds                   Whether states are numbers, and are added.
+//   yields_index                Whether the result says where an element is.
+//   comes_apart                 Whether states are made of words that combine on their own. Then
+//   for_each_word(a, b, use)    calls `use(a's word, b's word, op)` for each.
+//
 // A back end never sees a filter: detail/algorithms/reduction.hpp folds it into the states.
 
 template <class Reducer> inline constexpr bool any_order = Reducer::commutative;
+
+template <class Reducer>
+concept has_identity = requires(const Reducer& reducer) { reducer.identity(); };
+
+template <class Reducer>
+concept only_adds = Reducer::only_adds;
+
+template <class Reducer>
+concept yields_index = Reducer::yields_index;
+
+template <class Reducer>
+concept comes_apart = Reducer::comes_apart;
 
 template <class Reducer> struct merging {
   const Reducer& reducer;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/kernels/block/local_bins.hpp>
+#include <sluice/kernels/block/private_bins.hpp>
 #include <sluice/kernels/reduce_into_tables.hpp>
 #include <sluice/kernels/warp/stream.hpp>
 
@@ -89,15 +90,20 @@ template <class In, class Bins, class Table, class Sizing> struct reduce_by_inde
   }
 };
 
+/// The elements of each warp, for whole waves of one block on each multiprocessor.
+template <class Sizing> index_t share_for_bins(const call& running, index_t size) {
+  const index_t warps = index_t{running.multiprocessors()} * Sizing::warps;
+  const index_t waves = ceil_div(size, warps * Sizing::most_per_warp);
+  return round_up(ceil_div(size, waves * warps), Sizing::stream::batch);
+}
+
 /// Picks the table that suits the number of bins.
 template <class In, class Out, class Op>
 void reduce_by_atomics(const call& running, const In& in, const global_bins<Out, Op>& bins, fault_reporter stray) {
   using T = decltype(In::value_type::value);
   using Bins = global_bins<Out, Op>;
   using sizing = bins_sizing<In, reduce_by_index_tuning>;
-  const index_t warps = index_t{running.multiprocessors()} * sizing::warps;
-  const index_t waves = ceil_div(in.extent(), warps * sizing::most_per_warp);
-  const index_t share = round_up(ceil_div(in.extent(), waves * warps), sizing::stream::batch);
+  const index_t share = share_for_bins<sizing>(running, in.extent());
   const index_t blocks = ceil_div(in.extent(), share * sizing::warps);
   const auto run = [&]<class Table>(const Table& table) {
     launch(running, in.extent(), blocks,
@@ -140,13 +146,48 @@ void reduce_by_atomics(const call& running, const In& in, const global_bins<Out,
   run(cached{bits_in(std::min<index_t>(fitting(cached::place_bytes), sizing::most_places))});
 }
 
+/// Few threads have room for bins of their own, so each keeps many loads in flight.
+template <class In, class Tuning> struct private_bins_sizing : Tuning {
+  static constexpr int warps = Tuning::threads / warp_size;
+  using stream =
+      warp_stream<In::traits.pack_size, packs_in_flight(Tuning::packs, pack_bytes<In, In::traits.pack_size>)>;
+};
+
+/// False if the bins do not fit.
+template <class In, class Bins>
+bool try_private_bins(const call& running, const In& in, const Bins& bins, fault_reporter stray) {
+  using T = decltype(In::value_type::value);
+  using sizing = private_bins_sizing<In, private_bins_tuning>;
+  using table = private_bins<T, sizing::threads>;
+  const index_t count = bins.out.extent();
+  const std::size_t room = std::min<std::size_t>(sizing::most_bytes, simt::shared_memory_limit() - 64);
+  if (count == 0 || static_cast<std::size_t>(count) > room / table::bytes_for(1)) {
+    return false;
+  }
+  const index_t share = share_for_bins<sizing>(running, in.extent());
+  const index_t blocks = ceil_div(in.extent(), share * sizing::warps);
+  through_rows<T>(running, blocks, bins, [&](partial<T>* rows) {
+    const table own{static_cast<int>(count), rows};
+    launch(running, in.extent(), blocks,
+           reduce_by_index_kernel<In, Bins, table, sizing>{{}, in, bins, own, stray, share}, own.bytes());
+  });
+  return true;
+}
+
 /// `in` is not empty, and yields `keyed` values.
 template <class In, class Out, class Op>
 void run_reduce_by_index(by_kernels by, const In& in, const Out& out, const Op& op, fault_reporter stray) {
   const global_bins<Out, Op> bins{out, op, static_cast<unsigned*>(by.running.borrow_workspace().zeroed)};
-  if constexpr (sizeof(In::value_type::value) <= 8) {
+  constexpr int value_bytes = sizeof(In::value_type::value);
+  if constexpr (value_bytes <= 8) {
     reduce_by_atomics(by.running, in, bins, stray);
   } else {
+    // Tables hold a whole batch of values in registers. If those are larger than the elements, that is too few loads.
+    if constexpr (value_bytes > In::traits.bytes) {
+      if (try_private_bins(by.running, in, bins, stray)) {
+        return;
+      }
+    }
     reduce_into_tables(by.running, in, bins, stray);
   }
 }

@@ -121,6 +121,14 @@ struct reduce_by_index_tuning {
       1 << 18; // So that a block's counts fit in 32 bits, and its float sums are exact.
 };
 
+struct private_bins_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 1;
+  static constexpr int packs = 8;
+  static constexpr int most_bytes = 194 * 1024;
+  static constexpr int most_per_warp = 1 << 24;
+};
+
 struct tables_tuning {
   static constexpr int threads = 512;
   static constexpr int resident_blocks = 1;

@@ -7,7 +7,7 @@
 //   store(call, view, destination)                 the result of a pipeline that ends in a lazy step
 #pragma once
 
-#include <sluice/algorithms/to.hpp>
+#include <sluice/detail/algorithms/reduction.hpp>
 #include <sluice/detail/views/gaps.hpp>
 #include <sluice/detail/views/stencil.hpp>
 
@@ -79,6 +79,8 @@ auto run_step(const Call& running, const Groups& groups, const V& view, const St
           return groups.template view_each<A>(view, args...);
         } else if constexpr (A::traits.lifts == lifting::as_another) {
           return A::each(running, groups, view, to, args...);
+        } else if constexpr (is_reduction<Step>) {
+          return groups.template run_each<A>(running, view, finished_by(A::last_steps(args...), to), args...);
         } else {
           return groups.template run_each<A>(running, view, to, args...);
         }

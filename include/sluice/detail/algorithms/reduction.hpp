@@ -51,6 +51,14 @@ template <class Reducer> struct skipping_gaps {
   }
 };
 
+/// The same for a reducer with an identity, which saves a flag in every state.
+template <class Reducer> struct identity_for_gaps : Reducer {
+  template <class T>
+  [[nodiscard]] SLUICE_DEVICE typename Reducer::state lift(const optional<T>& element, index_t position) const {
+    return element ? Reducer::lift(*element, position) : Reducer::identity();
+  }
+};
+
 /// A reducer that loses nothing which a destination of `Stored` could hold. Only folds have anything to widen.
 template <class Stored, class Reducer>
 Reducer widened_for(std::type_identity<Stored> /*stored*/, const Reducer& reducer) {
@@ -59,6 +67,11 @@ Reducer widened_for(std::type_identity<Stored> /*stored*/, const Reducer& reduce
 template <class Stored, class Reducer>
 auto widened_for(std::type_identity<Stored> stored, const skipping_gaps<Reducer>& reducer) {
   return skipping_gaps<decltype(widened_for(stored, reducer.inner))>{widened_for(stored, reducer.inner)};
+}
+template <class Stored, class Reducer>
+auto widened_for(std::type_identity<Stored> stored, const identity_for_gaps<Reducer>& reducer) {
+  const auto wide = widened_for(stored, static_cast<const Reducer&>(reducer));
+  return identity_for_gaps<std::remove_const_t<decltype(wide)>>{wide};
 }
 
 /// `reducer.over_gaps()` is the reducer for the same view with its gaps left in.
@@ -85,6 +98,15 @@ template <class Out> struct first_place {
 
 template <class Destination> inline constexpr bool is_finishing = false;
 template <class Steps, class Destination> inline constexpr bool is_finishing<finishing<Steps, Destination>> = true;
+
+/// A destination whose results first go through `steps`, if there are any.
+template <class Steps, class Destination> auto finished_by(const Steps& steps, const Destination& to) {
+  if constexpr (std::same_as<Steps, no_last_steps>) {
+    return to;
+  } else {
+    return finishing<Steps, Destination>{steps, to};
+  }
+}
 
 constexpr step_traits reducing(const char* name) {
   return {.name = name, .kind = step_kind::reduces, .reads_once = true};
@@ -140,9 +162,13 @@ auto reduce_to(const Call& running, const Plan& plan, const finishing<Steps, Des
 
 /// The reduction `A`, and the steps of its closure that act on its result. They are its first argument.
 template <class A> struct finished_fn {
-  using inner = A;
   static constexpr step_traits traits{
       .name = A::traits.name, .kind = step_kind::reduces, .lifts = lifting::as_another, .reads_once = true};
+
+  template <class V, class... Args> static auto plan(const V& view, const auto& /*steps*/, const Args&... args) {
+    return A::plan(view, args...);
+  }
+  template <class Steps> static Steps last_steps(const Steps& steps, const auto&... /*args*/) { return steps; }
 
   template <class Policy, class Step, class Earlier, class... Args>
   static auto then(Policy policy, const Step& step, const Earlier& earlier, const Args&... args) {
@@ -173,25 +199,29 @@ template <class A> struct finished_fn {
   template <class... Args> static void misuse() { A::template misuse<Args...>(); }
 };
 
-/// The base of a reduction `A`, which provides `plan(view, args...)`.
+/// The base of a reduction `A`, which provides `plan(view, args...)`, and perhaps `last_steps` of its own.
 template <class A> struct reduction {
+  static no_last_steps last_steps(const auto&... /*args*/) { return {}; }
 
   template <class Policy, class Step, class... Args>
   static auto then(Policy policy, const Step& step, const Args&... args) {
-    return finished_fn<A>::then(policy, step, no_last_steps{}, args...);
+    return finished_fn<A>::then(policy, step, A::last_steps(args...), args...);
   }
 
   template <class Call, device_range R, class... Args>
     requires(!device_range<Args> && ...) && has_plan<A, R, Args...>
   static auto run(const Call& running, R& range, const Args&... args) {
-    return reduce_to(running, plan_for<A, typename Call::result_type>(flat(as_view(range)), args...));
+    return reduce_to(running, plan_for<A, typename Call::result_type>(flat(as_view(range)), args...),
+                     finished_by(A::last_steps(args...), new_container{}));
   }
 
   /// With a destination, the result goes to its first element.
   template <class Call, device_range R, device_range Out, class... Args>
     requires has_plan<A, R, Args...>
   static std::size_t run(const Call& running, R& range, Out& destination, const Args&... args) {
-    return reduce_to(running, plan_for<A, element_t<Out>>(flat(as_view(range)), args...), as_destination(destination));
+    const auto to = finished_by(A::last_steps(args...), as_destination(destination));
+    using Stored = std::conditional_t<is_finishing<std::remove_const_t<decltype(to)>>, void, element_t<Out>>;
+    return reduce_to(running, plan_for<A, Stored>(flat(as_view(range)), args...), to);
   }
 };
 

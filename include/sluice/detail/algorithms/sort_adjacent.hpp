@@ -3,6 +3,7 @@
 
 #include <sluice/algorithms/count_if.hpp>
 #include <sluice/detail/algorithms/offsets.hpp>
+#include <sluice/detail/merge_path.hpp>
 #include <sluice/detail/order.hpp>
 #include <sluice/detail/radix.hpp>
 #include <sluice/views/zip.hpp>
@@ -73,23 +74,27 @@ void sort_segments(const Call& running, span<Key> keys, const Offsets& given, co
 
 /// Sorts the keys, and with `values`, moves each with its key. Each comes as a pair of itself and room for a copy.
 template <class Call, class Key, class Order, class... Value>
+void merge_with_room(const Call& running, const Order& order, std::pair<span<Key>, span<Key>> keys,
+                     std::pair<span<Value>, span<Value>>... values) {
+  if constexpr (sizeof...(Value) == 0) {
+    merge_sort(running, memory_view(keys.first), memory_view(keys.second), order, one_group{});
+  } else {
+    merge_sort(running, views::zip(keys.first, values.first...), views::zip(keys.second, values.second...),
+               by_key<Order>{order}, one_group{});
+  }
+}
+
+/// The same by the quickest means.
+template <class Call, class Key, class Order, class... Value>
 void sort_with_room(const Call& running, const Order& order, std::pair<span<Key>, span<Key>> keys,
                     std::pair<span<Value>, span<Value>>... values) {
-  const auto by_merging = [&](const auto&... none) { // A template, so that integers compile no merge sort.
-    if constexpr (sizeof...(Value) == 0) {
-      merge_sort(running, memory_view(keys.first), memory_view(keys.second), order, one_group{}, none...);
-    } else {
-      merge_sort(running, views::zip(keys.first, values.first...), views::zip(keys.second, values.second...),
-                 by_key<Order>{order}, one_group{}, none...);
-    }
-  };
   // A radix sort orders NaNs by their bits, and only the host can choose another.
   if constexpr (!SLUICE_COMPILES_FOR_GPU || !radix_sortable<Key, Order> || (has_nan<Key> && Call::is_async)) {
-    by_merging();
+    merge_with_room(running, order, keys, values...);
   } else if constexpr (has_part<part::radix_sort, Call>) {
     if constexpr (has_nan<Key>) {
       if (count_if_fn::run(running, keys.first, is_nan{}) != 0) {
-        by_merging();
+        merge_with_room(running, order, keys, values...);
         return;
       }
     }
@@ -102,6 +107,15 @@ void sort_adjacent(const Call& running, span<Key> keys, const Less& less, span<V
   if (const index_t size = extent_of(keys); size > 1) {
     sort_with_room(running, order_of<Key>(less), std::pair(keys, buffer<Key>::scratch(running, size).view()),
                    std::pair(values, buffer<Value>::scratch(running, size).view())...);
+  }
+}
+
+/// Ascending, and with no need of CUB.
+template <class Call, class Key, class... Value>
+void sort_by_merging(const Call& running, span<Key> keys, span<Value>... values) {
+  if (const index_t size = extent_of(keys); size > 1) {
+    merge_with_room(running, default_order{}, std::pair(keys, buffer<Key>::scratch(running, size).view()),
+                    std::pair(values, buffer<Value>::scratch(running, size).view())...);
   }
 }
 

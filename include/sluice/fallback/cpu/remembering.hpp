@@ -4,6 +4,7 @@
 
 #include <sluice/detail/views/inside_segments.hpp>
 #include <sluice/detail/views/neighbours.hpp>
+#include <sluice/detail/views/present.hpp>
 #include <sluice/views/filter.hpp>
 #include <sluice/views/random.hpp>
 #include <sluice/views/tee.hpp>
@@ -91,6 +92,9 @@ template <class Base, class Keep> auto remembering(const filter_view<Base, Keep>
   return filter_view(remembering(view.base()), view.predicate());
 }
 template <class Base> auto remembering(const gaps_view<Base>& view) { return gaps_view(remembering(view.base())); }
+template <class Base> auto remembering(const present_view<Base>& view) {
+  return present_view<decltype(remembering(view.base()))>(remembering(view.base()));
+}
 
 template <class Base, class Map, class Extent> auto remembering(const remap_view<Base, Map, Extent>& view) {
   return remap_view(remembering(view.base()), view.map(), view.extent());

@@ -24,6 +24,9 @@ template <flattens Base, class Keep> auto matrix_behind(const filter_view<Base, 
 template <flattens Base> auto matrix_behind(const gaps_view<Base>& view) {
   return gaps_view(matrix_behind(view.base()));
 }
+template <flattens Base> auto matrix_behind(const present_view<Base>& view) {
+  return present_view<decltype(matrix_behind(view.base()))>(matrix_behind(view.base()));
+}
 
 /// A part of a row, in which column `col` is `view`'s element at `origin + col`. If it `Breaks`, it ends before column
 /// `end`, and the row goes on in `view`'s next.

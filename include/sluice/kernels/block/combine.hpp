@@ -3,14 +3,10 @@
 
 #include <sluice/detail/bins.hpp>
 #include <sluice/detail/views/protocol.hpp>
+#include <sluice/detail/words_of_state.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
-
-template <class T> using atomic_word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
-
-template <class T>
-concept fills_a_word = plain_value<T> && sizeof(T) == sizeof(atomic_word<T>) && alignof(T) == sizeof(T);
 
 template <class Op, class T>
 concept hardware_addition = plain_addition<Op, T> && fills_a_word<T>;
@@ -18,6 +14,19 @@ concept hardware_addition = plain_addition<Op, T> && fills_a_word<T>;
 template <class T> SLUICE_DEVICE void add_atomically(T& sum, T value) {
   using Native = std::conditional_t<std::floating_point<T>, T, atomic_word<T>>;
   simt::atomic_add(reinterpret_cast<Native*>(&sum), static_cast<Native>(value));
+}
+
+template <fills_a_word T, class Op> SLUICE_DEVICE void combine_atomically(T& place, const T& value, Op& op) {
+  if constexpr (hardware_addition<std::remove_const_t<Op>, T>) {
+    add_atomically(place, value);
+  } else {
+    auto* word = reinterpret_cast<atomic_word<T>*>(&place);
+    for (atomic_word<T> seen = *word, expected = ~seen; seen != expected;) {
+      expected = seen;
+      const auto combined = from_bytes<atomic_word<T>>(static_cast<T>(op(from_bytes<T>(seen), value)));
+      seen = combined == seen ? seen : simt::atomic_compare_exchange(word, expected, combined);
+    }
+  }
 }
 
 /// Calls `change()` while no other thread does. `word` is zero while the lock is free.
@@ -52,15 +61,11 @@ template <class Out, class Op> struct global_bins {
 
   template <class V> SLUICE_DEVICE void combine(index_t bin, const V& given) const {
     const T value = convert<T>(given);
-    if constexpr (adds_natively) {
-      add_atomically(out.element(bin), value);
+    if constexpr (in_memory && comes_apart<Op>) {
+      op.for_each_word(out.element(bin), value,
+                       [](auto& word, const auto& more, const auto& how) { combine_atomically(word, more, how); });
     } else if constexpr (in_memory && fills_a_word<T>) {
-      auto* word = reinterpret_cast<atomic_word<T>*>(&out.element(bin));
-      for (atomic_word<T> seen = *word, expected = ~seen; seen != expected;) {
-        expected = seen;
-        const auto combined = from_bytes<atomic_word<T>>(static_cast<T>(op(from_bytes<T>(seen), value)));
-        seen = combined == seen ? seen : simt::atomic_compare_exchange(word, expected, combined);
-      }
+      combine_atomically(out.element(bin), value, op);
     } else {
       with_lock(locks + (bin & (lock_count - 1)), [&] { assign(out.element(bin), op(read(out, bin), value)); });
     }

@@ -84,6 +84,11 @@ struct reduce_by_index_tuning : two_warps {
   static constexpr int most_per_warp = 1024;
 };
 
+struct private_bins_tuning : two_warps {
+  static constexpr int most_bytes = 48 * 1024;
+  static constexpr int most_per_warp = 1024;
+};
+
 struct tables_tuning : two_warps {
   static constexpr int most_bytes = 12 * 1024;
 };

@@ -1,0 +1,76 @@
+// Where each key first occurs, for device code to look up.
+#pragma once
+
+#include <sluice/algorithms/into.hpp>
+#include <sluice/views/lookup.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+template <class Key> struct note_position {
+  key_table<Key> table;
+  std::uint64_t* firsts;
+
+  SLUICE_DEVICE void operator()(index_t position, const Key& key) const {
+    common_word{firsts + table.insert(key)}.raise_to(~static_cast<std::uint64_t>(position));
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct hash_index_fn {
+  static constexpr step_traits traits{.name = "hash_index", .reads_once = true};
+
+  template <class Call, device_range Keys> static auto run(const Call& running, Keys& keys) {
+    using Key = element_t<Keys>;
+    if constexpr (filtered_range<Keys>) {
+      const auto survivors = to_vector(running, keys);
+      return then_settle(running, [&] { return run(running, survivors); });
+    } else {
+      const auto in = as_flat_view(keys);
+      const table_size size{(2 * in.extent()) + 1};
+      const index_t words = key_table<Key>::words_for(size);
+      device_vector<std::uint64_t> memory(running, static_cast<std::size_t>(words + size.slots()));
+      running.set_bytes(memory.data(), 0, memory.size() * sizeof(std::uint64_t));
+      const note_position<Key> note{{memory.data(), size}, memory.data() + words};
+      write(running, in, sink_view<Key, note_position<Key>, 1>(note, in.extent()));
+      return owned_index<Key>{{note.table, note.firsts}, shared_owner(std::move(memory))};
+    }
+  }
+
+  SLUICE_USAGE("sl::hash_index index(keys)")
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// A hash table of some keys, which are as `per_key` has them. It never changes and does not need the keys afterwards.
+/// Copies share it. It takes 32 bytes for each key of up to 64 bits. After a filter, positions count the survivors.
+template <detail::hashable Key> class hash_index {
+public:
+  using key_type = Key;
+
+  template <device_range Keys>
+    requires std::same_as<element_t<Keys>, Key>
+  explicit hash_index(Keys&& keys) : hash_index(detail::no_policy{}, std::forward<Keys>(keys)) {}
+
+  template <execution_policy Policy, device_range Keys>
+    requires std::same_as<element_t<Keys>, Key>
+  hash_index(Policy policy, Keys&& keys)
+      : index_(detail::call_on_ranges<detail::hash_index_fn>(policy, std::forward<Keys>(keys))) {}
+
+  /// For a function to capture. It is valid while the index or a copy lives.
+  [[nodiscard]] hash_index_view<Key> view() const { return index_.view; }
+
+  friend const detail::owned_index<Key>& with_its_memory(const hash_index& index) { return index.index_; }
+
+private:
+  detail::owned_index<Key> index_;
+};
+
+template <device_range Keys> hash_index(Keys&&) -> hash_index<element_t<Keys>>;
+template <execution_policy Policy, device_range Keys> hash_index(Policy, Keys&&) -> hash_index<element_t<Keys>>;
+
+} // namespace SLUICE_NAMESPACE

@@ -1,0 +1,91 @@
+// A reduction of the elements that share each key, wherever they lie.
+#pragma once
+
+#include <sluice/detail/algorithms/bin_states.hpp>
+#include <sluice/detail/algorithms/group_by_key.hpp>
+
+namespace SLUICE_NAMESPACE::detail {
+
+/// An element's bin is its key's slot.
+template <class T, class KeyOf, class BinReducer> struct to_slot_of_key : whole_element {
+  using in_bin = keyed<index_t, typename BinReducer::value>;
+
+  mutable KeyOf key_of;
+  key_table<typename element_result<KeyOf, T>::type> table;
+  BinReducer reducer;
+
+  SLUICE_DEVICE optional<in_bin> operator()(const T& element) const {
+    const index_t slot = table.insert(call_on(key_of, element));
+    return slot < 0 ? nullopt : optional<in_bin>(in_bin{slot, reducer.lift(element)});
+  }
+};
+
+template <class Key, class Bin, class Finish> struct group_in_slot {
+  key_table<Key> table;
+  const Bin* bins;
+  Finish finish;
+
+  SLUICE_DEVICE cuda::std::tuple<Key, result_t<Finish, Bin>> operator()(index_t slot) const {
+    return {table.key_in(slot), finish(bins[slot])};
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
+namespace SLUICE_LAUNCH_NAMESPACE {
+
+struct per_key_fn {
+  static constexpr step_traits traits{.name = "per_key"};
+  template <class KeyOf = void, class Step = void, class... Surplus>
+  static constexpr bool takes = function_object<KeyOf> && closure<Step> && sizeof...(Surplus) == 0;
+  template <class... Args> static constexpr bool binds = takes<Args...>;
+
+  template <class Call, device_range In, function_of<In> KeyOf, closure Step>
+  static auto run(const Call& running, In& in, const KeyOf& key_of, const Step& reduction) {
+    if constexpr (is_key<typename element_result<KeyOf, element_t<In>>::type>() && is_one_reducer<Step>()) {
+      const auto reducer = bin_reducer_of<element_t<In>, void>(reduction);
+      auto [keys, results] = groups(running, flat(as_view(in)), key_of, reducer, reducer);
+      return std::pair(std::move(keys), through_last_steps(running, std::move(results), last_steps_of(reduction)));
+    }
+  }
+
+  /// The keys, and `finish(bin)` for each.
+  template <class Call, class V, class KeyOf, class Reducer, class Finish>
+  static auto groups(const Call& running, const V& view, const KeyOf& key_of, const Reducer& reducer,
+                     const Finish& finish) {
+    using Bin = typename Reducer::bin;
+    const auto fill = [&]<class Key>(const key_table<Key>& table, auto& found) {
+      const transform_view in_slots(view, to_slot_of_key<element_t<V>, KeyOf, Reducer>{{}, key_of, table, reducer});
+      const auto bins = filled_bins(running, present_view(in_slots), reducer, table.size.slots());
+      return found.add(running, table, group_in_slot<Key, Bin, Finish>{table, bins.data(), finish});
+    };
+    return group_by_key<result_t<Finish, Bin>>(running, transform_view(view, key_of), sizeof(Bin), fill);
+  }
+
+  /// They wait until the results are in order, since a `tee` stores each at its key's rank.
+  template <class Call, class T, class Steps>
+  static auto through_last_steps(const Call& running, device_vector<T> results, const Steps& steps) {
+    if constexpr (std::same_as<Steps, no_last_steps>) {
+      return results;
+    } else {
+      const auto in = as_view(results);
+      return then_settle(running, [&] {
+        return with_output<T>(running, in, finished_by(steps, new_container{}), in.extent(),
+                              [&](const auto& out) { write(running, in, out); });
+      });
+    }
+  }
+
+  SLUICE_USAGE("rows | sl::per_key(key, reduction), with a key that takes the elements and a closure such as sl::sum")
+};
+
+} // namespace SLUICE_LAUNCH_NAMESPACE
+
+namespace SLUICE_NAMESPACE {
+
+/// `auto [keys, results] = rows | per_key(key, reduction)` gives the different keys, ascending, and for each the
+/// reduction of its elements, taken in any order. A key is any number, or a tuple of them. NaNs are one key, which
+/// comes last, and so are the two zeros. It hashes, and may call `key` and the steps before it again on an element.
+inline constexpr detail::algorithm<detail::per_key_fn> per_key{};
+
+} // namespace SLUICE_NAMESPACE
