@@ -183,6 +183,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(results_go_to_destinations_and_through_last_steps,
   BOOST_TEST(sl::per_bin(3, itself{}, sl::fanout(sl::count, sl::mean))(B::policy, x, views::zip(kept, means)) == 3U);
   BOOST_TEST(same(kept, {1, 2, 3}));
   BOOST_TEST(same(means, {0, 1, 2}));
+  sl::device_matrix<int> grid(2, 2);
+  sl::per_bin(B::policy, x, grid, 4, itself{}, sl::sum);
+  BOOST_TEST(same(grid, {0, 2, 6, 0}));
   sl::per_bin(B::policy, x, x, 3, itself{}, sl::count);
   BOOST_TEST(same(x, {1, 2, 3, 0, 1, 2}));
   BOOST_TEST(sl::distinct(B::policy, x, x) == 4U);
@@ -273,11 +276,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scratch_follows_the_groups_and_stays_within_twice_
   const auto scratch_for = [&](std::uint64_t groups) {
     const sl::device_vector<std::uint64_t> k(generated(n, [&](std::uint64_t i) { return (i % groups) * 977; }));
     test::counting_resource memory;
-    const auto found = k | sl::per_key(test::by<B>(sl::on(nullptr).memory(memory)), itself{}, sl::count);
+    const auto found =
+        views::zip(k, ints(n, 1)) | sl::per_key(test::by<B>(sl::on(nullptr).memory(memory)), first{}, value_sum);
     BOOST_TEST(found.first.size() == groups);
     return memory.most_live - memory.live;
   };
-  const std::size_t input = n * sizeof(std::uint64_t);
+  const std::size_t input = n * (sizeof(std::uint64_t) + sizeof(int));
   BOOST_TEST(scratch_for(100) < input / 2);
   BOOST_TEST(scratch_for(n / 3) <= 2 * input);
   BOOST_TEST(scratch_for(n) <= 2 * input);

@@ -20,8 +20,6 @@ namespace {
 using ints = const sl::device_vector<int>;
 using floats = const sl::device_vector<float>;
 
-MPI_Comm world() { return MPI_COMM_WORLD; }
-
 std::vector<int> some_ints(std::size_t size) { return random_values<int>(size); }
 
 /// Few distinct numbers, both zeros, and NaNs that differ in their bits.
@@ -403,43 +401,6 @@ BOOST_AUTO_TEST_CASE(over_two_gibibytes, *boost::unit_test::disabled()) {
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_SUITE(failures)
-
-namespace {
-
-using memory_policy = decltype(sl::on(nullptr));
-
-/// What the other ranks' messages hold, beside `cause`.
-auto blames(int culprit, const std::string& cause) {
-  return mentions({cause, my_rank() == culprit ? "" : "rank " + std::to_string(culprit) + " failed"});
-}
-
-/// Lets each rank in turn run out of memory at each of its allocations. The next call must work as if none had.
-void exhaust_memory(const char* name, const std::function<void(memory_policy)>& call) {
-  int failures = 0;
-  for (int culprit = 0; culprit < rank_count(); ++culprit) {
-    for (int allowed = 0, failed = 1; failed != 0; ++allowed) {
-      BOOST_TEST_INFO_SCOPE(name << " with " << allowed << " allocations on rank " << culprit);
-      limited_memory memory;
-      memory.allocations_left = my_rank() == culprit ? allowed : INT32_MAX;
-      int threw = 0;
-      try {
-        call(sl::on(nullptr).memory(memory));
-      } catch (const sl::out_of_memory& failure) {
-        threw = 1;
-        BOOST_TEST(blames(culprit, "cannot allocate " + std::to_string(failure.bytes()))(failure), failure.what());
-      }
-      sl::release_memory(); // A container's memory may be given back late.
-      failed = memory.allocations_left < 0 ? 1 : 0;
-      MPI_Bcast(&failed, 1, MPI_INT, culprit, world());
-      BOOST_TEST(threw == failed);
-      BOOST_TEST(memory.live_bytes == 0U);
-      failures += failed;
-    }
-  }
-  BOOST_TEST(failures > 0, name << " allocates");
-}
-
-} // namespace
 
 BOOST_AUTO_TEST_CASE(running_out_of_memory_at_any_point_reaches_all, *boost::unit_test::precondition(on_many_ranks)) {
   ints keys(some_ints(600));

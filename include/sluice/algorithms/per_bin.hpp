@@ -36,7 +36,7 @@ struct per_bin_fn {
   template <class Call, device_range In, device_range Out, function_of<In> KeyOf, closure Step>
   static auto run(const Call& running, In& in, Out& out, std::integral auto bins, const KeyOf& key_of,
                   const Step& reduction) {
-    return run_to(running, flat(as_view(in)), flat(destination_of(out)), bins, key_of, reduction, alone{});
+    return run_to(running, flat(as_view(in)), destination_of(out), bins, key_of, reduction, alone{});
   }
 
   /// `with_others(reducer, bins)` gives the bins once those of any other inputs have been merged in.

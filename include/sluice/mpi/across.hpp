@@ -2,7 +2,9 @@
 #pragma once
 
 #include <sluice/mpi/histogram.hpp>
+#include <sluice/mpi/per_bin.hpp>
 #include <sluice/mpi/per_col.hpp>
+#include <sluice/mpi/per_key.hpp>
 #include <sluice/mpi/scan.hpp>
 #include <sluice/mpi/sort.hpp>
 #include <sluice/mpi/top_k.hpp>
@@ -92,11 +94,18 @@ private:
       return top_k_across(running, ranks, flat(view), to, args...);
     } else if constexpr (std::same_as<A, histogram_fn>) {
       return histogram_across(running, ranks, view, to, args...);
+    } else if constexpr (std::same_as<A, per_bin_fn>) {
+      return per_bin_across(running, ranks, flat(view), to, args...);
+    } else if constexpr (std::same_as<A, per_key_fn>) {
+      return per_key_across(running, ranks, flat(view), to, args...);
+    } else if constexpr (std::same_as<A, distinct_fn>) {
+      return distinct_across(running, ranks, view, to);
     } else if constexpr (std::same_as<A, per_line_fn<col_groups>>) {
       return run_lifted(running, sharded_cols{{}, ranks}, view, args..., to);
     } else {
-      static_assert(never<A>, "sluice: across lifts reductions, scans, top_k, histogram, sort, and per_col of a "
-                              "reduction; what needs no other rank is called on the shard itself");
+      static_assert(never<A>,
+                    "sluice: across lifts reductions, scans, top_k, histogram, per_bin, per_key, distinct, sort, and "
+                    "per_col of a reduction; what needs no other rank is called on the shard itself");
     }
   }
 };
@@ -165,10 +174,11 @@ namespace SLUICE_NAMESPACE {
 /// `shard | across(comm, closure)` runs a closure on the shards of all ranks, joined in rank order. A shard may have
 /// any length. Every rank of `comm` must make the same call. If it throws on one it throws on all.
 ///
-/// Reductions, `top_k`, `histogram` and `per_col` of a reduction give the whole answer on every rank, with indices
-/// into the whole. A scan gives each rank the part for its shard. `sort` is stable and keeps each shard's length, or
-/// for a view that cannot be written, gives new vectors of even lengths. `across(comm, closure)(shard, out)` writes to
-/// `out`. On one rank it is the plain call. docs/mpi.md gives the traffic on more.
+/// Reductions, `top_k`, `histogram`, `per_bin`, `per_key`, `distinct` and `per_col` of a reduction give the whole
+/// answer on every rank, with indices into the whole. A scan gives each rank the part for its shard. `sort` is stable
+/// and keeps each shard's length, or for a view that cannot be written, gives new vectors of even lengths.
+/// `across(comm, closure)(shard, out)` writes to `out`. On one rank it is the plain call. docs/mpi.md gives the traffic
+/// on more.
 inline constexpr detail::across_fn across{};
 
 } // namespace SLUICE_NAMESPACE

@@ -5,6 +5,21 @@
 #include <sluice/detail/views/generate.hpp>
 #include <sluice/mpi/device.hpp>
 
+namespace SLUICE_NAMESPACE::detail {
+
+/// Two lists of one length, joined place by place. The earlier one may be missing.
+template <class T, class Op> struct joined_pairs {
+  using value_type = T;
+
+  Op op;
+  span<const T> earlier;
+  span<const T> later;
+
+  SLUICE_DEVICE T operator()(index_t i) const { return earlier.empty() ? T(later[i]) : T(op(earlier[i], later[i])); }
+};
+
+} // namespace SLUICE_NAMESPACE::detail
+
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// `length(n)` is the length of the list for shards of n elements in all, and `offsets` says where the shards start.

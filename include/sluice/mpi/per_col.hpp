@@ -8,19 +8,6 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// The state of each column, over two adjacent runs of rows.
-template <class Reducer> struct joined_states {
-  using value_type = typename Reducer::state;
-
-  Reducer reducer;
-  span<const value_type> earlier;
-  span<const value_type> later;
-
-  SLUICE_DEVICE value_type operator()(index_t col) const {
-    return earlier.empty() ? value_type(later[col]) : reducer(earlier[col], later[col]);
-  }
-};
-
 template <class Reducer> struct finished_states {
   using value_type = typename Reducer::result;
 
@@ -65,7 +52,7 @@ struct sharded_cols : element_wise_steps {
     if (mine.size() > 0) {
       reduce_rows(running, plan_for_shard(plan, offsets[ranks.rank()]), memory_view(mine.view()));
     }
-    const auto join = [&](span<state> a, span<state> b) { return joined_states<Reducer>{plan.reducer, a, b}; };
+    const auto join = [&](span<state> a, span<state> b) { return joined_pairs<state, Reducer>{plan.reducer, a, b}; };
     const auto states = join_lists(running, ranks, offsets, std::move(mine), length, join);
     const generate_view results(finished_states<Reducer>{plan.reducer, states.view()}, cols);
     return with_output<typename Reducer::result>(running, results, to, cols,
