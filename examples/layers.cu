@@ -1,4 +1,4 @@
-// Runs scale, ReLU, PReLU and softmax layers forward and backward. layers.hpp holds them.
+// Runs scale, ReLU, PReLU, softmax and layer norm forward and backward. layers.hpp holds them.
 #include "example.hpp"
 #include "layers.hpp"
 
@@ -95,6 +95,48 @@ void try_softmax(batch& b) {
   check_close(masked, [&](std::size_t i) { return unmasked.at(i); }, "softmax, masked");
 }
 
+void try_layer_norm(batch& b) {
+  constexpr std::size_t cols = shape.channels * 27;
+  constexpr std::size_t rows = shape.size() / cols;
+  const auto as_rows = [](sl::device_vector<float>& v) { return output_rows(v.data(), rows, cols); };
+  const std::vector<float> host_gains = example::random_floats(4, cols, 0.5F, 2);
+  const std::vector<float> host_biases = example::random_floats(5, cols);
+  const sl::device_vector<float> gains(host_gains);
+  sl::device_vector<standardiser> saved(rows);
+  sl::device_vector<float> dgains(cols);
+  sl::device_vector<float> dbiases(cols);
+  layer_norm(gains, sl::device_vector(host_biases), as_rows(b.x), as_rows(b.y), saved);
+  layer_norm_backward(gains, as_rows(b.x), saved, as_rows(b.dy), as_rows(b.dx), dgains, dbiases);
+
+  std::vector<double> means(rows);
+  std::vector<double> variances(rows, epsilon);
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    means[i / cols] += b.host_x[i] / double{cols};
+  }
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    variances[i / cols] += std::pow(b.host_x[i] - means[i / cols], 2) / cols;
+  }
+  std::vector<double> z(shape.size());
+  std::vector<double> of_gains(cols);
+  std::vector<double> of_biases(cols);
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    z[i] = (b.host_x[i] - means[i / cols]) / std::sqrt(variances[i / cols]);
+    of_gains[i % cols] += z[i] * b.host_dy[i];
+    of_biases[i % cols] += b.host_dy[i];
+  }
+  const auto jacobian_times_dy = [&](std::size_t i) {
+    double sum = 0;
+    for (std::size_t j = i / cols * cols, end = j + cols; j < end; ++j) {
+      sum += ((i == j ? 1 : 0) - ((1 + (z[i] * z[j])) / cols)) * host_gains[j % cols] * b.host_dy[j];
+    }
+    return sum / std::sqrt(variances[i / cols]);
+  };
+  check_close(b.y, [&](std::size_t i) { return (z[i] * host_gains[i % cols]) + host_biases[i % cols]; }, "layer norm");
+  check_close(b.dx, jacobian_times_dy, "layer norm, backward");
+  check_close(dgains, [&](std::size_t col) { return of_gains[col]; }, "layer norm, to the gains");
+  check_close(dbiases, [&](std::size_t col) { return of_biases[col]; }, "layer norm, to the biases");
+}
+
 } // namespace
 } // namespace layers
 
@@ -105,5 +147,6 @@ int main() {
     layers::try_relu(data);
     layers::try_prelu(data);
     layers::try_softmax(data);
+    layers::try_layer_norm(data);
   });
 }

@@ -3,7 +3,6 @@
 
 #include <sluice/pipeline.hpp>
 
-#include <cfloat>
 #include <cmath>
 
 namespace layers {
@@ -38,7 +37,7 @@ struct nchw {
   std::size_t channels;
   std::size_t pixels; ///< Height times width.
 
-  [[nodiscard]] std::size_t size() const { return images * channels * pixels; }
+  [[nodiscard]] constexpr std::size_t size() const { return images * channels * pixels; }
 
   /// A lazy matrix of that shape, in which each element is its channel's value.
   [[nodiscard]] auto spread(input of_channel) const {
@@ -63,25 +62,11 @@ inline void prelu_slopes_backward(nchw shape, input x, input dy, output dslopes)
   sl::per_col(sl::sum)(of_plane | sl::views::as_matrix(shape.images, shape.channels), dslopes);
 }
 
-/// The sum of exp(v - peak) over some values, whose greatest is `peak`. Two of these join without overflow.
-struct exponentials {
-  float peak;
-  float sum;
-
-  friend SLUICE_FN exponentials operator+(exponentials a, exponentials b) {
-    const exponentials higher = a.peak < b.peak ? b : a;
-    const exponentials lower = a.peak < b.peak ? a : b;
-    return {higher.peak, higher.sum + (lower.sum * std::exp(lower.peak - higher.peak))};
-  }
-};
-
 /// Of each row. Values may be minus infinity, as masked ones are, though not all of a row's.
 /// The row stays on the chip between its reduction and its division.
 inline void softmax(input_rows x, output_rows y) {
-  // Two peaks of minus infinity would have no difference. At the lowest float, a masked value adds nothing either.
-  const auto alone = [] SLUICE_FN(float v) { return exponentials{v < -FLT_MAX ? -FLT_MAX : v, 1}; };
-  const auto share = [] SLUICE_FN(float v, exponentials row) { return std::exp(v - row.peak) / row.sum; };
-  sl::per_row(sl::reduce_then(sl::transform(alone) | sl::reduce(std::plus<>{}), share))(x, y);
+  const auto share = [] SLUICE_FN(float v, float log_total) { return std::exp(v - log_total); };
+  sl::per_row(sl::reduce_then(sl::logsumexp, share))(x, y);
 }
 
 /// dx = y (dy - y . dy), row by row.
@@ -92,6 +77,46 @@ inline void softmax_backward(input_rows y, input_rows dy, output_rows dx) {
     return share * (gradient - row_dot);
   };
   sl::per_row(sl::reduce_then(dot, chain))(sl::views::zip(y, dy), dx);
+}
+
+/// What a layer norm keeps of each row, for its backward pass.
+struct standardiser {
+  float mean;
+  float factor;
+
+  SLUICE_FN float operator()(float v) const { return (v - mean) * factor; }
+};
+
+inline constexpr float epsilon = 1e-5F;
+
+/// `gains` and `biases` have a value for each column.
+inline void layer_norm(input gains, input biases, input_rows x, output_rows y, sl::span<standardiser> saved) {
+  const auto summarise = []
+      SLUICE_FN(sl::moments_of<float> row) { return standardiser{row.mean, 1 / std::sqrt(row.variance() + epsilon)}; };
+  const auto apply = []
+      SLUICE_FN(float v, float gain, float bias, standardiser standard) { return (standard(v) * gain) + bias; };
+  const auto of_row = sl::views::elements<0> | sl::moments | sl::transform(summarise) | sl::views::tee(saved);
+  const auto in_each_row = sl::views::broadcast_row(x.rows());
+  sl::per_row(sl::reduce_then(of_row, apply))(sl::views::zip(x, gains | in_each_row, biases | in_each_row), y);
+}
+
+/// With z the standardised input and g = gain dy, a row's dx is factor (g - mean(g) - z mean(g z)).
+inline void layer_norm_backward(input gains, input_rows x, sl::span<const standardiser> saved, input_rows dy,
+                                output_rows dx, output dgains, output dbiases) {
+  using sl::views::elements;
+  const auto standardisers = saved | sl::views::broadcast_col(x.cols());
+  const auto terms = []
+      SLUICE_FN(float v, standardiser standard, float g) { return cuda::std::tuple(g, g * standard(v)); };
+  const auto chain = [] SLUICE_FN(float v, standardiser standard, float g, cuda::std::tuple<float, float> means) {
+    const auto [of_g, of_g_z] = means;
+    return standard.factor * (g - of_g - (standard(v) * of_g_z));
+  };
+  const auto both = [](auto reduction) { return sl::fanout(elements<0> | reduction, elements<1> | reduction); };
+
+  const auto g = sl::views::zip(dy, gains | sl::views::broadcast_row(x.rows())) | sl::transform(std::multiplies<>{});
+  sl::per_row(sl::reduce_then(sl::transform(terms) | both(sl::mean), chain))(sl::views::zip(x, standardisers, g), dx);
+  sl::per_col(sl::transform(terms) | both(sl::sum))(sl::views::zip(x, standardisers, dy),
+                                                    sl::views::zip(dbiases, dgains));
 }
 
 } // namespace layers
