@@ -1,6 +1,7 @@
 sluice_add_program(benchmarks cuda
-  by_index.cu composed.cu examples.cu harness.cpp iterators_computed.cu iterators_indirect.cu iterators_zipped.cu
-  latency.cu limit.cu past_thrust.cu scaling.cu scans.cu sorts.cu streaming.cu two_dimensions.cu vocabulary.cu)
+  by_index.cu composed.cu examples.cu groupings.cu harness.cpp iterators_computed.cu iterators_indirect.cu
+  iterators_zipped.cu latency.cu limit.cu past_thrust.cu queries.cu scaling.cu scans.cu sorts.cu streaming.cu
+  two_dimensions.cu vocabulary.cu)
 
 target_sources(benchmarks PRIVATE cublas.cpp matmul.cu nearest_neighbour.cu)
 target_link_libraries(benchmarks PRIVATE CUDA::cublas CUDA::cublasLt)

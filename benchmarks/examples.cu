@@ -1,36 +1,17 @@
-// The layers, vision and query examples, beside the kernels that one would write by hand.
+// The layers and vision examples, beside the kernels that one would write by hand.
+#include "by_hand.hpp"
 #include "data.hpp"
 
 #include "../examples/layers.hpp"
-#include "../examples/query.hpp"
 #include "../examples/vision.hpp"
 
 #include <thrust/functional.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/transform_reduce.h>
 
 namespace bench {
 namespace {
 
 constexpr int warp = 32;
 constexpr unsigned whole_warp = ~0U;
-
-template <class Body> __global__ void grid_stride(int count, Body body) {
-  const auto step = static_cast<int>(gridDim.x * blockDim.x);
-  for (auto i = static_cast<int>((blockIdx.x * blockDim.x) + threadIdx.x); i < count; i += step) {
-    body(i);
-  }
-}
-
-/// Calls `body(i)` for each i below `count`, with 32-bit indices, on the grid that torchvision launches.
-template <class Body> contender by_hand(std::size_t count, Body body) {
-  constexpr std::size_t threads = 512;
-  const auto blocks = static_cast<unsigned>(std::min<std::size_t>((count + threads - 1) / threads, 4096));
-  return {"by hand", [=] {
-            grid_stride<<<blocks, threads>>>(static_cast<int>(count), body);
-            require(cudaGetLastError());
-          }};
-}
 
 template <class Op> __device__ float across_warp(float value, Op op) {
   for (int distance = warp / 2; distance > 0; distance /= 2) {
@@ -280,42 +261,6 @@ void crops(tensors& t) {
          {by_hand(n, cut), float_limit(n, n)});
 }
 
-template <class T> sl::device_vector<T> random_column(std::size_t rows, std::uint64_t seed, unsigned values) {
-  const auto value = [=] SLUICE_FN(sl::index_t i) { return static_cast<T>(random_at<unsigned>{seed}(i) % values); };
-  return sl::views::iota(rows) | sl::transform(value) | sl::to<sl::device_vector>();
-}
-
-/// It keeps 2% of the rows, as TPC-H's does. Thrust's version reads a column only if the conditions before it hold.
-void filtered_aggregate() {
-  using namespace query;
-  constexpr std::size_t row_bytes = sizeof(day) + sizeof(percent) + sizeof(units) + sizeof(cents);
-  constexpr std::size_t rows = (gibibyte / row_bytes) - 1001;
-  const line_items<sl::device_vector> items{random_column<day>(rows, 1, 2557), random_column<percent>(rows, 2, 11),
-                                            random_column<units>(rows, 3, 50),
-                                            random_column<cents>(rows, 4, 10'000'000)};
-  const conditions c{.from = 731, .until = 1096, .least = 5, .most = 7, .fewer_than = 24};
-
-  const day* const shipped = items.shipped.data();
-  const percent* const discount = items.discount.data();
-  const units* const quantity = items.quantity.data();
-  const cents* const price = items.price.data();
-  const auto term = [=] SLUICE_FN(int i) -> std::int64_t {
-    const bool kept = shipped[i] >= c.from && shipped[i] < c.until && discount[i] >= c.least && discount[i] <= c.most &&
-                      quantity[i] < c.fewer_than;
-    return kept ? std::int64_t{price[i]} * discount[i] : 0;
-  };
-  const thrust::counting_iterator<int> first(0);
-  std::int64_t ours = 0;
-  std::int64_t theirs = 0;
-  const auto by_thrust = [&] {
-    theirs = thrust::transform_reduce(cached(), first, first + rows, term, std::int64_t{0}, std::plus<>{});
-  };
-  compare({"query 6",
-           [&] { ours = discounts_given(items, c); },
-           {{"Thrust", by_thrust}, limit(rows * row_bytes, 0)},
-           [&] { return ours == theirs && ours > 0; }});
-}
-
 const suite examples("examples", [] {
   tensors t;
   sl::transform(t.x, t.x, thrust::placeholders::_1 - 0.5F);
@@ -326,7 +271,6 @@ const suite examples("examples", [] {
   softmax(t, 4096);
   regions(t, {7, 7}, 2);
   crops(t);
-  filtered_aggregate();
 });
 
 } // namespace

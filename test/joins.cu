@@ -2,7 +2,7 @@
 #include "support/policies.hpp"
 #include "support/types.hpp"
 
-#include <sluice/pipeline.hpp>
+#include <sluice/sluice.hpp>
 
 #include <map>
 
@@ -60,37 +60,37 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_index_gives_each_keys_first_position, B, back_e
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(no_key_is_reserved_and_none_matches_by_conversion, B, back_ends) {
-  const sl::hash_index wide(B::policy, longs{5, INT64_MIN, -1, 0, INT64_MIN});
+BOOST_AUTO_TEST_CASE(no_key_is_reserved_and_none_matches_by_conversion) {
+  const sl::hash_index wide(longs{5, INT64_MIN, -1, 0, INT64_MIN});
   BOOST_TEST(same(positions(wide, longs{INT64_MIN, 0, -1, INT64_MAX}), {1, 3, 2, -1}));
   BOOST_TEST(same(positions(wide, sl::device_vector<std::uint64_t>{UINT64_MAX, 5}), {-1, 0}));
-  BOOST_TEST(same(positions(sl::hash_index(B::policy, longs{7}), longs{INT64_MIN}), {-1}));
-  BOOST_TEST(same(positions(sl::hash_index(B::policy, ints{3, 4}), longs{4, (1LL << 32U) + 4}), {1, -1}));
+  BOOST_TEST(same(positions(sl::hash_index(longs{7}), longs{INT64_MIN}), {-1}));
+  BOOST_TEST(same(positions(sl::hash_index(ints{3, 4}), longs{4, (1LL << 32U) + 4}), {1, -1}));
 
-  const sl::hash_index reals(B::policy, sl::device_vector<float>{-0.0F, NAN, 0.1F, 0.5F});
+  const sl::hash_index reals(sl::device_vector<float>{-0.0F, NAN, 0.1F, 0.5F});
   BOOST_TEST(same(positions(reals, sl::device_vector<double>{0, -NAN, 0.1, 0.5}), {0, 1, -1, 3}));
 
-  const sl::hash_index pairs(B::policy, views::zip(longs{1, 1, 2}, longs{8, 9, 8}));
+  const sl::hash_index pairs(views::zip(longs{1, 1, 2}, longs{8, 9, 8}));
   BOOST_TEST(same(positions(pairs, views::zip(ints{2, 2, 1}, longs{8, 9, 9})), {2, -1, 1}));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(lookup_is_a_filter_that_keeps_its_index_alive, B, back_ends) {
+BOOST_AUTO_TEST_CASE(lookup_is_a_filter_that_keeps_its_index_alive) {
   const ints x{31, 52, 10, 38, 77, 14};
-  const auto found = x | views::lookup(sl::hash_index(B::policy, ints{2, 3, 1, 3}), tens{});
+  const auto found = x | views::lookup(sl::hash_index(ints{2, 3, 1, 3}), tens{});
   static_assert(sl::filtered_range<decltype(found)>);
   using match = tuple<int, sl::index_t>;
-  BOOST_TEST(same(found | sl::to<sl::device_vector>(B::policy), {match{31, 1}, {10, 2}, {38, 1}, {14, 2}}));
-  BOOST_TEST(same(found | sl::per_bin(B::policy, 4, position{}, views::elements<0> | sl::sum), {0, 69, 24, 0}));
+  BOOST_TEST(same(found | sl::to<sl::device_vector>, {match{31, 1}, {10, 2}, {38, 1}, {14, 2}}));
+  BOOST_TEST(same(found | sl::per_bin(4, position{}, views::elements<0> | sl::sum), {0, 69, 24, 0}));
 
-  const sl::hash_index odd(B::policy, x | sl::compact(test::is_odd{}));
+  const sl::hash_index odd(x | sl::compact(test::is_odd{}));
   const auto again = x | sl::compact(test::below{60}) | views::lookup(odd) | views::elements<1>;
-  BOOST_TEST(same(again | sl::to<sl::device_vector>(B::policy), {0}));
+  BOOST_TEST(same(again | sl::to<sl::device_vector>, {0}));
   const auto twice = found | views::elements<0> | views::lookup(odd);
-  BOOST_TEST(sl::count(B::policy, twice) == 1U);
+  BOOST_TEST(sl::count(twice) == 1U);
 
   const sl::device_matrix<int> m{{31, 77, 1}, {2, 3, 77}};
-  BOOST_TEST(same(m | sl::per_row(B::policy, views::lookup(odd) | sl::count), {2, 1}));
-  BOOST_TEST((sl::fanout(sl::count, views::lookup(odd) | sl::count)(B::policy, m) == tuple(6U, 3U)));
+  BOOST_TEST(same(m | sl::per_row(views::lookup(odd) | sl::count), {2, 1}));
+  BOOST_TEST((sl::fanout(sl::count, views::lookup(odd) | sl::count)(m) == tuple(6U, 3U)));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_join_gives_every_pair_in_order, B, back_ends) {
@@ -105,12 +105,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_join_gives_every_pair_in_order, B, back_ends) {
   check_join(B::policy, {1}, {});
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_join_takes_views_and_counts_a_filters_survivors, B, back_ends) {
+BOOST_AUTO_TEST_CASE(a_join_takes_views_and_counts_a_filters_survivors) {
   const auto odd = sl::compact(test::is_odd{});
-  const auto [left, right] = longs{2, 5, 3, 4} | odd | sl::join(B::policy, ints{3, 4, 5, 3} | odd);
+  const auto [left, right] = longs{2, 5, 3, 4} | odd | sl::join(ints{3, 4, 5, 3} | odd);
   BOOST_TEST(same(left, {0, 1, 1}));
   BOOST_TEST(same(right, {1, 0, 2}));
-  BOOST_TEST(same(sl::join(B::policy, sl::device_matrix<int>{{9, 1}, {0, 9}}, views::iota(3)).first, {1, 2}));
+  BOOST_TEST(same(sl::join(sl::device_matrix<int>{{9, 1}, {0, 9}}, views::iota(3)).first, {1, 2}));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(too_many_pairs_throw_before_any_is_written, B, back_ends) {

@@ -2,7 +2,7 @@
 #include "support/policies.hpp"
 #include "support/types.hpp"
 
-#include <sluice/pipeline.hpp>
+#include <sluice/sluice.hpp>
 
 #include <cmath>
 #include <map>
@@ -136,9 +136,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(any_reduction_reaches_its_bin_or_key_however_many_
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(an_empty_bin_holds_the_result_of_nothing, B, back_ends) {
+BOOST_AUTO_TEST_CASE(an_empty_bin_holds_the_result_of_nothing) {
   const auto rows = views::zip(ints{2, 0, 2}, floats{1, 8, 4});
-  const auto per_bin = [&](const auto& reduction) { return rows | sl::per_bin(B::policy, 3, first{}, reduction); };
+  const auto per_bin = [&](const auto& reduction) { return rows | sl::per_bin(3, first{}, reduction); };
   BOOST_TEST(same(per_bin(value | sl::minimum), {8, INFINITY, 1}));
   BOOST_TEST(same(per_bin(value | sl::reduce(10.0F)), {18, 10, 15}));
   BOOST_TEST(same(per_bin(value | sl::reduce(2.0F, std::multiplies<>{})), {16, 2, 8}));
@@ -147,10 +147,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_empty_bin_holds_the_result_of_nothing, B, back_
   const auto means = sl::to_host(per_bin(value | sl::mean));
   BOOST_TEST((means[0] == 8 && std::isnan(means[1]) && means[2] == 2.5F));
 
-  BOOST_TEST(same(ints{} | sl::per_bin(B::policy, 2, itself{}, sl::maximum), {INT_MIN, INT_MIN}));
-  BOOST_TEST((ints{} | sl::per_bin(B::policy, 0, itself{}, sl::sum)).empty());
-  BOOST_TEST((ints{} | sl::per_key(B::policy, itself{}, sl::sum)).first.empty());
-  BOOST_TEST(sl::distinct(B::policy, ints(5000, 1) | sl::compact(test::below{0})).empty());
+  BOOST_TEST(same(ints{} | sl::per_bin(2, itself{}, sl::maximum), {INT_MIN, INT_MIN}));
+  BOOST_TEST((ints{} | sl::per_bin(0, itself{}, sl::sum)).empty());
+  BOOST_TEST((ints{} | sl::per_key(itself{}, sl::sum)).first.empty());
+  BOOST_TEST(sl::distinct(ints(5000, 1) | sl::compact(test::below{0})).empty());
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_stray_key_is_named_and_the_destination_kept, B, back_ends) {
@@ -170,35 +170,35 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_stray_key_is_named_and_the_destination_kept, B, 
   BOOST_TEST(same(out, {7, 7, 7}));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(results_go_to_destinations_and_through_last_steps, B, back_ends) {
+BOOST_AUTO_TEST_CASE(results_go_to_destinations_and_through_last_steps) {
   ints x{1, 2, 2, 0, 1, 2};
   ints kept(3);
   const auto doubled = sl::sum | views::tee(kept) | sl::transform(test::twice{});
-  BOOST_TEST(same(x | sl::per_bin(B::policy, 3, itself{}, doubled), {0, 4, 12}));
+  BOOST_TEST(same(x | sl::per_bin(3, itself{}, doubled), {0, 4, 12}));
   BOOST_TEST(same(kept, {0, 2, 6}));
-  BOOST_TEST(same((x | sl::per_key(B::policy, test::is_odd{}, doubled)).second, {12, 4}));
+  BOOST_TEST(same((x | sl::per_key(test::is_odd{}, doubled)).second, {12, 4}));
   BOOST_TEST(same(kept, {6, 2, 6}));
 
   floats means(3);
-  BOOST_TEST(sl::per_bin(3, itself{}, sl::fanout(sl::count, sl::mean))(B::policy, x, views::zip(kept, means)) == 3U);
+  BOOST_TEST(sl::per_bin(3, itself{}, sl::fanout(sl::count, sl::mean))(x, views::zip(kept, means)) == 3U);
   BOOST_TEST(same(kept, {1, 2, 3}));
   BOOST_TEST(same(means, {0, 1, 2}));
   sl::device_matrix<int> grid(2, 2);
-  sl::per_bin(B::policy, x, grid, 4, itself{}, sl::sum);
+  sl::per_bin(x, grid, 4, itself{}, sl::sum);
   BOOST_TEST(same(grid, {0, 2, 6, 0}));
-  sl::per_bin(B::policy, x, x, 3, itself{}, sl::count);
+  sl::per_bin(x, x, 3, itself{}, sl::count);
   BOOST_TEST(same(x, {1, 2, 3, 0, 1, 2}));
-  BOOST_TEST(sl::distinct(B::policy, x, x) == 4U);
+  BOOST_TEST(sl::distinct(x, x) == 4U);
   BOOST_TEST(same(x, {0, 1, 2, 3, 1, 2}));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(rows_may_be_a_block_and_states_too_large_for_the_kernels, B, back_ends) {
+BOOST_AUTO_TEST_CASE(rows_may_be_a_block_and_states_too_large_for_the_kernels) {
   const sl::device_matrix<int> m{{9, 1, 2}, {9, 2, 2}, {9, 0, 1}};
   const auto block = m.block(0, 1, 3, 2);
   const auto large = sl::transform(in_huge{}) | sl::reduce(in_huge{}) | sl::transform(in_huge{});
-  BOOST_TEST(same(block | sl::per_bin(B::policy, 4, itself{}, large), {0, 2, 6, 0}));
-  BOOST_TEST(same((block | sl::per_key(B::policy, itself{}, large)).second, {0, 2, 6}));
-  BOOST_TEST(same(sl::distinct(B::policy, block), {0, 1, 2}));
+  BOOST_TEST(same(block | sl::per_bin(4, itself{}, large), {0, 2, 6, 0}));
+  BOOST_TEST(same((block | sl::per_key(itself{}, large)).second, {0, 2, 6}));
+  BOOST_TEST(same(sl::distinct(block), {0, 1, 2}));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(float_sums_keep_growing_past_two_to_the_24, B, back_ends) {
@@ -237,26 +237,27 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(keys_in_any_pattern_are_found_whatever_the_sample_
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(no_key_value_is_reserved, B, back_ends) {
-  check_sums(B::policy, std::vector<std::uint64_t>{0, UINT64_MAX, 1, 0, 1ULL << 63U, UINT64_MAX});
-  check_sums(B::policy, std::vector<std::int64_t>{0, INT64_MIN, -1, INT64_MAX, INT64_MIN});
-  check_sums(B::policy, generated(3000, [](std::size_t i) { return static_cast<std::int8_t>(i * 7); }));
-  check_sums(B::policy, std::vector<colour>{colour::blue, colour::red, colour::blue, colour::green});
-  check_sums(B::policy, std::vector<tuple<int, unsigned>>{{INT_MIN, 0}, {-1, UINT_MAX}, {INT_MIN, 0}, {-1, 0}});
+BOOST_AUTO_TEST_CASE(no_key_value_is_reserved) {
+  check_sums(test::kernels::policy, std::vector<std::uint64_t>{0, UINT64_MAX, 1, 0, 1ULL << 63U, UINT64_MAX});
+  check_sums(test::kernels::policy, std::vector<std::int64_t>{0, INT64_MIN, -1, INT64_MAX, INT64_MIN});
+  check_sums(test::kernels::policy, generated(3000, [](std::size_t i) { return static_cast<std::int8_t>(i * 7); }));
+  check_sums(test::kernels::policy, std::vector<colour>{colour::blue, colour::red, colour::blue, colour::green});
+  check_sums(test::kernels::policy,
+             std::vector<tuple<int, unsigned>>{{INT_MIN, 0}, {-1, UINT_MAX}, {INT_MIN, 0}, {-1, 0}});
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(wide_keys_that_share_words_stay_apart, B, back_ends) {
+BOOST_AUTO_TEST_CASE(wide_keys_that_share_words_stay_apart) {
   std::mt19937_64 random(1);
   const auto extreme = [&] { return std::array<std::int64_t, 5>{INT64_MIN, -1, 0, 1, INT64_MAX}[random() % 5]; };
-  check_sums(B::policy, generated(test::scaled(100'000, 5000), [&](std::size_t /*i*/) {
+  check_sums(test::kernels::policy, generated(test::scaled(100'000, 5000), [&](std::size_t /*i*/) {
                return tuple(extreme(), static_cast<double>(extreme()), static_cast<short>(random() % 50), extreme());
              }));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(nans_are_one_key_and_so_are_zeros, B, back_ends) {
+BOOST_AUTO_TEST_CASE(nans_are_one_key_and_so_are_zeros) {
   const auto check = []<class T>(T /*type*/) {
     const sl::device_vector<T> x(std::vector<T>{T(NAN), T(-0.0F), T(INFINITY), T(-NAN), T(0.0F), T(-2.5F), T(NAN)});
-    const auto [found, counts] = x | sl::per_key(B::policy, itself{}, sl::count);
+    const auto [found, counts] = x | sl::per_key(itself{}, sl::count);
     const auto got = each(sl::to_host(found), [](T key) { return static_cast<float>(key); });
     BOOST_TEST_REQUIRE(same(counts, {1, 2, 1, 3}));
     BOOST_TEST((got[0] == -2.5F && got[1] == 0 && got[2] == INFINITY && std::isnan(got[3])));
@@ -266,7 +267,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(nans_are_one_key_and_so_are_zeros, B, back_ends) {
   check(__half{});
 
   const auto pairs = views::zip(floats{NAN, 1, NAN, NAN}, ints{2, 5, 1, 2});
-  const auto [found, counts] = pairs | sl::per_key(B::policy, itself{}, sl::count);
+  const auto [found, counts] = pairs | sl::per_key(itself{}, sl::count);
   BOOST_TEST(same(found | views::elements<1>, {5, 1, 2}));
   BOOST_TEST(same(counts, {1, 1, 2}));
 }

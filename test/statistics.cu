@@ -2,7 +2,7 @@
 #include "support/common.hpp"
 #include "support/types.hpp"
 
-#include <sluice/pipeline.hpp>
+#include <sluice/sluice.hpp>
 
 #include <cmath>
 #include <span>
@@ -125,38 +125,38 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_nan_anywhere_is_the_result, B, back_ends) {
     const floats x(values);
     const auto [least, greatest, mean, all, soft] =
         x | sl::fanout(B::policy, sl::minimum, sl::maximum, sl::mean, sl::moments, sl::logsumexp);
-    for (const float result : {least, greatest, mean, all.mean, all.variance(), soft}) {
+    for (const float result : std::array{least, greatest, mean, all.mean, all.variance(), soft}) {
       BOOST_TEST(std::isnan(result));
     }
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(results_have_the_documented_types, B, back_ends) {
+BOOST_AUTO_TEST_CASE(results_have_the_documented_types) {
   const sl::device_vector<std::uint8_t> bytes{250, 255, 251};
   const sl::device_vector<__nv_bfloat16> brains(std::vector<__nv_bfloat16>{1.0F, 2.0F, 6.0F});
   static_assert(std::same_as<decltype(sl::maximum(bytes)), std::uint8_t>);
   static_assert(std::same_as<decltype(sl::mean(bytes)), double>);
   static_assert(std::same_as<decltype(sl::logsumexp(brains)), float>);
-  BOOST_TEST(sl::maximum(B::policy, bytes) == 255);
-  BOOST_TEST(sl::mean(B::policy, bytes) == 252);
-  BOOST_TEST(sl::moments(B::policy, brains).sample_variance() == 7);
-  BOOST_TEST(static_cast<float>(sl::minimum(B::policy, brains)) == 1);
-  BOOST_TEST(sl::mean(B::policy, ints{1, 2, 3, 5} | sl::transform(test::is_odd{})) == 0.75);
-  BOOST_TEST(sl::mean(B::policy, sl::device_vector<std::int64_t>(5, INT64_MAX)) == 0x1p63);
-  BOOST_TEST(sl::maximum(B::policy, sl::device_vector<by_length>{{-4}, {-2}, {-3}}).length == -2);
-  BOOST_TEST((sl::minimum(B::policy, views::zip(ints{2, 1, 1}, floats{0, 9, 8})) == cuda::std::tuple(1, 8.0F)));
-  BOOST_TEST(sl::count(B::policy, sl::device_matrix<int>(3, 5)) == 15U);
-  BOOST_TEST(sl::count(B::policy, sl::bit_mask(70)) == 70U);
+  BOOST_TEST(sl::maximum(bytes) == 255);
+  BOOST_TEST(sl::mean(bytes) == 252);
+  BOOST_TEST(sl::moments(brains).sample_variance() == 7);
+  BOOST_TEST(static_cast<float>(sl::minimum(brains)) == 1);
+  BOOST_TEST(sl::mean(ints{1, 2, 3, 5} | sl::transform(test::is_odd{})) == 0.75);
+  BOOST_TEST(sl::mean(sl::device_vector<std::int64_t>(5, INT64_MAX)) == 0x1p63);
+  BOOST_TEST(sl::maximum(sl::device_vector<by_length>{{-4}, {-2}, {-3}}).length == -2);
+  BOOST_TEST((sl::minimum(views::zip(ints{2, 1, 1}, floats{0, 9, 8})) == cuda::std::tuple(1, 8.0F)));
+  BOOST_TEST(sl::count(sl::device_matrix<int>(3, 5)) == 15U);
+  BOOST_TEST(sl::count(sl::bit_mask(70)) == 70U);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(moments_stay_accurate_when_the_mean_dwarfs_the_spread, B, back_ends) {
+BOOST_AUTO_TEST_CASE(moments_stay_accurate_when_the_mean_dwarfs_the_spread) {
   const std::size_t n = test::scaled(300'001, 9001);
   const auto check = [&]<class T>(T centre, T first, double tolerance) {
     auto values = test::random_values<T>(n, 0, 8);
     std::ranges::for_each(values, [&](T& v) { v += centre; });
     values.front() = first;
     const auto [mean, variance] = mean_and_variance(values);
-    const auto all = sl::moments(B::policy, sl::device_vector<T>(values));
+    const auto all = sl::moments(sl::device_vector<T>(values));
     BOOST_TEST(near(all.mean, mean, tolerance));
     BOOST_TEST(near(all.variance(), variance, tolerance));
   };
@@ -165,9 +165,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(moments_stay_accurate_when_the_mean_dwarfs_the_spr
   check(0.0, 1e9, 1e-10);
   check(std::int64_t{1} << 62U, std::int64_t{1} << 62U, 1e-8);
 
-  const auto with_infinity = sl::moments(B::policy, floats{infinity, 1, 2});
+  const auto with_infinity = sl::moments(floats{infinity, 1, 2});
   BOOST_TEST((with_infinity.mean == infinity && std::isnan(with_infinity.variance())));
-  BOOST_TEST(sl::moments(B::policy, floats(n, 0.1F)).variance() == 0);
+  BOOST_TEST(sl::moments(floats(n, 0.1F)).variance() == 0);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(logsumexp_takes_huge_and_infinite_elements, B, back_ends) {
@@ -217,20 +217,20 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(fanout_lifts_over_rows_columns_and_segments, B, ba
   }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(steps_act_on_a_branchs_result_and_on_the_whole_and_fanouts_nest, B, back_ends) {
+BOOST_AUTO_TEST_CASE(steps_act_on_a_branchs_result_and_on_the_whole_and_fanouts_nest) {
   const sl::device_matrix<int> m{{4, 9, 2}, {7, 7, 7}};
   ints kept(2);
   const auto spread = sl::fanout(sl::minimum, sl::maximum | views::tee(kept)) | sl::transform(width{});
   const auto nested = sl::fanout(spread, sl::sum | sl::transform(test::twice{}), sl::fanout(sl::mean));
-  const auto [range, doubled, inner] = nested(B::policy, m);
+  const auto [range, doubled, inner] = nested(m);
   BOOST_TEST((range == 7 && doubled == 72 && get<0>(inner) == 6));
   BOOST_TEST(same(kept, {9, 0}));
-  BOOST_TEST(same(m | sl::per_row(B::policy, spread), {7, 0}));
+  BOOST_TEST(same(m | sl::per_row(spread), {7, 0}));
   BOOST_TEST(same(kept, {9, 7}));
 
   sl::device_vector<double> sums(2);
   const sl::device_matrix<float> wide{{0x1p24F, 1, 1}, {1, 2, 3}};
-  sl::per_row(sl::fanout(sl::count, sl::sum))(B::policy, wide, views::zip(kept, sums));
+  sl::per_row(sl::fanout(sl::count, sl::sum))(wide, views::zip(kept, sums));
   BOOST_TEST(same(kept, {3, 3}));
   BOOST_TEST(same(sums, {0x1p24 + 2, 6}));
 }

@@ -45,6 +45,15 @@ ALGORITHMS = {
     "reduce_by_index": (SAME_WIDTH, OPERATORS, LOADED, WHOLE),
 }
 
+# These cover their pairs on their own, so that adding to either table leaves the other's cells as they are.
+LIFTING = {
+    "fanout": (SAME_WIDTH, OPERATORS, LOADED, GROUPINGS),
+    "per_bin": (SAME_WIDTH, OPERATORS, LOADED, WHOLE),
+    "per_key": (SAME_WIDTH, OPERATORS, LOADED, WHOLE),
+}
+
+Algorithms = dict[str, tuple[list[str], list[str], list[str], list[str]]]
+
 
 class Cell(NamedTuple):
     algorithm: str
@@ -64,8 +73,8 @@ class Cell(NamedTuple):
         return f'{{"{" ".join(self)}", algorithms::{self.algorithm}<{arguments}, groupings::{self.grouping}>}}'
 
 
-def every_cell() -> Iterator[Cell]:
-    for algorithm, axes in ALGORITHMS.items():
+def every_cell(algorithms: Algorithms) -> Iterator[Cell]:
+    for algorithm, axes in algorithms.items():
         for values in product(*axes):
             cell = Cell(algorithm, *values)
             # A user's own operator decides what a scan writes.
@@ -73,10 +82,10 @@ def every_cell() -> Iterator[Cell]:
                 yield cell
 
 
-def covering_cells() -> list[Cell]:
+def covering_cells(algorithms: Algorithms) -> list[Cell]:
     """Takes the plain cells, then again and again the one with the most missing pairs. Ties go by a fixed shuffle."""
     draw = random.Random(1).random
-    missing = {cell: cell.pairs() for cell in sorted(every_cell(), key=lambda _: draw())}
+    missing = {cell: cell.pairs() for cell in sorted(every_cell(algorithms), key=lambda _: draw())}
     chosen = [cell for cell in missing if cell.is_plain()]
     covered = {pair for cell in chosen for pair in cell.pairs()}
     while missing := {cell: left for cell, pairs in missing.items() if (left := pairs - covered)}:
@@ -96,7 +105,11 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="PATTERN", help="keeps the cells whose names match")
     arguments = parser.parse_args()
 
-    cells = [cell for cell in covering_cells() if re.search(arguments.only, " ".join(cell))]
+    cells = [
+        cell
+        for cell in covering_cells(ALGORITHMS) + covering_cells(LIFTING)
+        if re.search(arguments.only, " ".join(cell))
+    ]
     if not arguments.sources:
         print("\n".join(" ".join(cell) for cell in cells))
     # Cells of one element share the code that makes their input.

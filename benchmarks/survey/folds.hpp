@@ -51,6 +51,20 @@ template <class E, class Op, source From, class G> void reduce(const request& as
       [](fold& so_far, const T& element) { so_far.add(element); }, [](const fold& all) { return all.total; });
 }
 
+template <class E, class Op, source From, class G> void fanout(const request& asked) {
+  using T = typename E::in;
+  using fold = running_fold<Op, T>;
+  using counted = std::pair<std::size_t, fold>;
+  input<T, From, G> in(asked, 0);
+  offer_reduction(
+      in, sl::fanout(sl::count, Op::lifted_before(Op::template reduction<T>())), counted{},
+      [](counted& so_far, const T& element) {
+        ++so_far.first;
+        so_far.second.add(element);
+      },
+      [](const counted& all) { return tuple<std::size_t, typename fold::state>(all.first, all.second.total); });
+}
+
 template <class T> struct search_state {
   index_t seen = 0;
   sl::indexed<T> found{-1, {}};

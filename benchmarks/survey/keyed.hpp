@@ -3,6 +3,9 @@
 
 #include "folds.hpp"
 
+#include <map>
+#include <unordered_map>
+
 namespace survey::algorithms {
 
 /// Each element's group, as keys.
@@ -98,40 +101,112 @@ struct random_bin {
   SLUICE_FN int operator()(index_t i) const { return static_cast<int>(mix(~static_cast<std::uint32_t>(i)) % bins); }
 };
 
-struct has_even_key {
-  template <class T> SLUICE_FN bool operator()(int key, const T& /*value*/) const { return key % 2 == 0; }
+/// As many keys, spread over 64 bits in the order of their bins.
+struct sparse_key {
+  static constexpr std::int64_t step = 0x0020'C49B'A5E3'53F7;
+  SLUICE_FN std::int64_t operator()(index_t i) const { return random_bin{}(i)*step; }
 };
+
+struct has_even_key {
+  template <class Key, class T> SLUICE_FN bool operator()(Key key, const T& /*value*/) const { return key % 2 == 0; }
+};
+
+struct its_key {
+  template <class Key, class T> SLUICE_FN Key operator()(Key key, const T& /*value*/) const { return key; }
+};
+
+/// `key_at(i)` for each element.
+template <class In, class KeyAt> auto random_keys(In& in, KeyAt key_at) {
+  auto keys = in.template output<decltype(key_at(0))>();
+  sl::views::iota(in.size()) | sl::transform(key_at) | sl::into(keys.flat());
+  for (std::size_t i = 0; in.asked.on_host_too && i < in.size(); ++i) {
+    keys.set(i, key_at(static_cast<index_t>(i)));
+  }
+  return keys;
+}
+
+/// A source's filter goes by the key, because it has to come after the zip.
+template <source From, class Keys, class Values> auto with_keys(const Keys& keys, const Values& values) {
+  if constexpr (From == source::filtered) {
+    return sl::views::zip(keys, values) | sl::views::filter(has_even_key{});
+  } else {
+    return sl::views::zip(keys, values);
+  }
+}
 
 template <class E, class Op, source From, class G> void reduce_by_index(const request& asked) {
   using T = typename E::in;
   using state = typename Op::template state<T>;
   input<T, From, G> in(asked, sizeof(int));
-  auto keys = in.template output<int>();
-  sl::views::iota(in.size()) | sl::transform(random_bin{}) | sl::into(keys.flat());
-  for (std::size_t i = 0; asked.on_host_too && i < in.size(); ++i) {
-    keys.set(i, random_bin{}(static_cast<index_t>(i)));
-  }
+  auto keys = random_keys(in, random_bin{});
   auto out = in.template output<state>(bins);
   sl::fill(out.flat(), state{});
 
-  const auto pairs = sl::views::zip(in.shaped(keys), Op::lifted(in.unfiltered()));
+  const auto pairs = with_keys<From>(in.shaped(keys), Op::lifted(in.unfiltered()));
   const auto combine = Op::template combine<T>();
-  in.offer(
-      [&] {
-        if constexpr (From == source::filtered) {
-          pairs | sl::views::filter(has_even_key{}) | sl::reduce_by_index(out.flat(), combine);
-        } else {
-          pairs | sl::reduce_by_index(out.flat(), combine);
-        }
-      },
-      [&] {
-        for (std::size_t i = 0; i < in.size(); ++i) {
-          if (const int key = keys.get(i); From != source::filtered || key % 2 == 0) {
-            out.set(key, as<state>(combine(out.get(key), Op::lift(in.at(i)))));
-          }
-        }
-      },
-      [&] { return out.agrees(bins); }, [&] { return traffic{in.size() * sizeof(int), 0}; });
+  in.offer([&] { pairs | sl::reduce_by_index(out.flat(), combine); },
+           [&] {
+             for (std::size_t i = 0; i < in.size(); ++i) {
+               if (const int key = keys.get(i); From != source::filtered || key % 2 == 0) {
+                 out.set(key, as<state>(combine(out.get(key), Op::lift(in.at(i)))));
+               }
+             }
+           },
+           [&] { return out.agrees(bins); }, [&] { return traffic{in.size() * sizeof(int), 0}; });
+}
+
+template <class Op, class T> auto of_values() {
+  return sl::views::elements<1> | Op::lifted_before(Op::template reduction<T>());
+}
+
+template <class E, class Op, source From, class G> void per_bin(const request& asked) {
+  using T = typename E::in;
+  using fold = running_fold<Op, T>;
+  input<T, From, G> in(asked, sizeof(int));
+  auto keys = random_keys(in, random_bin{});
+  auto out = in.template output<typename fold::state>(bins);
+  const auto rows = with_keys<From>(in.shaped(keys), in.unfiltered());
+  in.offer([&] { sl::per_bin(bins, its_key{}, of_values<Op, T>())(rows, out.flat()); },
+           [&] {
+             std::vector<fold> folds(bins);
+             for (std::size_t i = 0; i < in.size(); ++i) {
+               if (const int key = keys.get(i); From != source::filtered || key % 2 == 0) {
+                 folds[key].add(in.at(i));
+               }
+             }
+             for (int bin = 0; bin < bins; ++bin) {
+               out.set(bin, folds[bin].total);
+             }
+           },
+           [&] { return out.agrees(bins); }, [&] { return traffic{in.size() * sizeof(int), 0}; });
+}
+
+template <class E, class Op, source From, class G> void per_key(const request& asked) {
+  using T = typename E::in;
+  using fold = running_fold<Op, T>;
+  input<T, From, G> in(asked, sizeof(std::int64_t));
+  auto keys = random_keys(in, sparse_key{});
+  const auto rows = with_keys<From>(in.shaped(keys), in.unfiltered());
+  std::pair<sl::device_vector<std::int64_t>, sl::device_vector<typename fold::state>> groups;
+  std::vector<std::int64_t> different;
+  std::vector<typename fold::state> totals;
+  in.offer([&] { groups = rows | sl::per_key(its_key{}, of_values<Op, T>()); },
+           [&] {
+             std::unordered_map<std::int64_t, fold> folds;
+             for (std::size_t i = 0; i < in.size(); ++i) {
+               if (const std::int64_t key = keys.get(i); From != source::filtered || key % 2 == 0) {
+                 folds[key].add(in.at(i));
+               }
+             }
+             different.clear();
+             totals.clear();
+             for (const auto& [key, all] : std::map(folds.begin(), folds.end())) {
+               different.push_back(key);
+               totals.push_back(all.total);
+             }
+           },
+           [&] { return sl::to_host(groups.first) == different && sl::to_host(groups.second) == totals; },
+           [&] { return traffic{in.size() * sizeof(std::int64_t), 0}; });
 }
 
 struct to_score {

@@ -58,6 +58,16 @@ void make(sl::span<int> x, sl::span<const int> constant, sl::pitched_view<int> m
   m | sl::per_row(sl::make_closure([](auto row) { return sl::sum(row); })); // error: cannot be lifted
 #elif MISTAKE == 22
   sl::make_closure([](auto all) { return sl::sum(all); })(sl::fallback, x); // error: function must take it
+#elif MISTAKE == 23
+  x | sl::per_bin(2, positive, sl::fanout(sl::count, sl::argmax)); // error: enumerate them first
+#elif MISTAKE == 24
+  x | sl::per_bin(2, [] SLUICE_FN(int v) { return v / 2.0; }, sl::sum); // error: for other keys, use sl::per_key
+#elif MISTAKE == 25
+  x | sl::per_key([] SLUICE_FN(int v) { return sl::indexed<int>{0, v}; }, sl::sum); // error: a struct as a tuple
+#elif MISTAKE == 26
+  x | sl::fanout(sl::sum, sl::inclusive_scan); // error: is one reduction
+#elif MISTAKE == 27
+  sl::views::zip(x, x) | sl::mean; // error: pick one from each element
 #endif
 }
 
