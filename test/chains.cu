@@ -14,7 +14,7 @@ using group = std::vector<std::int64_t>;
 
 enum class grouping : std::uint8_t { rows, cols, segments, count };
 enum class link : std::uint8_t { scan, sort, reduce_then, transform, scan_of_filter, count };
-enum class ending : std::uint8_t { sum, finished_sum, transposed, zipped, count };
+enum class ending : std::uint8_t { sum, finished_sum, transposed, zipped, fanout, count };
 
 using element_types = std::tuple<std::int8_t, int, unsigned>;
 
@@ -97,7 +97,7 @@ template <unsigned Chain, class B> void try_chain(dice& random) {
   using T = std::tuple_element_t<choice(Chain, 0, std::tuple_size_v<element_types>), element_types>;
   constexpr auto by = static_cast<grouping>(Chain % static_cast<unsigned>(grouping::count));
   constexpr auto end = static_cast<ending>(Chain % static_cast<unsigned>(ending::count));
-  constexpr bool reduces = end == ending::sum || end == ending::finished_sum;
+  constexpr bool reduces = end != ending::transposed && end != ending::zipped;
   // The first link runs. A filter comes last, and only before a reduction, since other groups have no room for gaps.
   constexpr auto first = static_cast<link>(choice(Chain, 1, 3));
   constexpr auto second = static_cast<link>(choice(Chain, 2, reduces ? 5 : 4));
@@ -119,6 +119,7 @@ template <unsigned Chain, class B> void try_chain(dice& random) {
 
   constexpr std::int64_t guard = 77;
   group totals;
+  std::vector<cuda::std::tuple<std::size_t, std::int64_t>> summaries;
   group results(values.size(), guard);
   for (const auto& places : where.places) {
     group g;
@@ -126,6 +127,7 @@ template <unsigned Chain, class B> void try_chain(dice& random) {
     apply(first, g);
     apply(second, g);
     totals.push_back(total_of(g));
+    summaries.emplace_back(g.size(), g.empty() ? INT64_MAX : std::ranges::min(g | std::views::transform(scramble{})));
     for (std::size_t k = 0; k < g.size(); ++k) {
       results[places[k]] = end == ending::transposed ? scramble{}(g[k]) : g[k];
     }
@@ -138,6 +140,8 @@ template <unsigned Chain, class B> void try_chain(dice& random) {
     BOOST_TEST(same(lifted(sl::sum | views::tee(saved) | sl::transform(scramble{})),
                     totals | std::views::transform(scramble{})));
     BOOST_TEST(same(saved, totals));
+  } else if constexpr (end == ending::fanout) {
+    BOOST_TEST(same(lifted(sl::fanout(sl::count, sl::transform(scramble{}) | sl::minimum)), summaries));
   } else if constexpr (end == ending::transposed) {
     sl::device_matrix<std::int64_t> out(where.cols, where.rows, guard);
     lifted(sl::transform(scramble{}), views::transpose(out));

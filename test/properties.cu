@@ -14,6 +14,8 @@
 #include <range/v3/view/partial_sum.hpp>
 #include <range/v3/view/unique.hpp>
 
+#include <map>
+
 namespace {
 namespace property {
 
@@ -24,7 +26,7 @@ namespace views = sl::views;
 
 enum class source : std::uint8_t { span, block, transposed_block, column, mdspan, count };
 enum class step : std::uint8_t { transform, filter, take, drop, stride, reverse, gather, zip, select, count };
-enum class ending : std::uint8_t { into, into_block, sum, reduce, argmax, scan, unique, count };
+enum class ending : std::uint8_t { into, into_block, sum, reduce, argmax, scan, per_bin, per_key, unique, count };
 using element_types = std::tuple<std::uint8_t, std::int16_t, int, float, std::int64_t, double>;
 
 /// Keeps values under 50, so that every type holds them and float sums are exact.
@@ -32,6 +34,9 @@ struct rotated {
   int by;
   template <class T> SLUICE_FN T operator()(T v) const { return static_cast<T>((static_cast<int>(v) + by) % 50); }
   template <class T> SLUICE_FN T operator()(T a, T b) const { return rotated{static_cast<int>(b)}(a); }
+};
+struct last_digit {
+  template <class T> SLUICE_FN int operator()(T v) const { return static_cast<int>(v) % 10; }
 };
 struct as_affine {
   template <class T> SLUICE_FN test::affine operator()(T v) const { return test::to_affine{}(static_cast<int>(v)); }
@@ -78,6 +83,20 @@ void finish(dice& random, const View& view, const std::vector<T>& x) {
   } else if constexpr (chosen == ending::scan) {
     check_flat(random, x | rv::partial_sum(rotated{}) | ranges::to<std::vector<T>>(),
                [&](sl::span<T> out) { return sl::inclusive_scan(p, view, out, rotated{}); });
+  } else if constexpr (chosen == ending::per_bin) {
+    std::vector<cuda::std::tuple<std::size_t, T>> bins(10, {0, sl::maximum(sl::device_vector<T>{})});
+    for (const T v : x) {
+      auto& [count, greatest] = bins[last_digit{}(v)];
+      ++count;
+      greatest = std::max(greatest, v);
+    }
+    BOOST_TEST(same(view | sl::per_bin(p, 10, last_digit{}, sl::fanout(sl::count, sl::maximum)), bins));
+  } else if constexpr (chosen == ending::per_key) {
+    std::map<T, std::size_t> counts;
+    std::ranges::for_each(x, [&](T v) { ++counts[rotated{7}(v)]; });
+    const auto [keys, found] = view | sl::per_key(p, rotated{7}, sl::count);
+    BOOST_TEST(same(keys, counts | std::views::keys));
+    BOOST_TEST(same(found, counts | std::views::values));
   } else if constexpr (sl::filtered_range<View>) {
     finish<Chain, B>(random, view | sl::to<sl::device_vector>(p), x);
   } else {

@@ -44,6 +44,9 @@ struct double_it {
 struct half {
   SLUICE_FN int operator()(int v) const { return v % 2; }
 };
+struct sum_less_count {
+  SLUICE_FN int operator()(std::int64_t sum, std::size_t count) const { return static_cast<int>(sum - static_cast<std::int64_t>(count)); }
+};
 struct plus_copy {
   SLUICE_FN int operator()(int v, sl::index_t copy) const { return v + static_cast<int>(copy); }
 };
@@ -125,6 +128,9 @@ template <class F> auto by_parity(F f) {
 }
 inline host just_total(const host& x) { return {total(x)}; }
 
+/// The sum of the even values, and that of the odd ones.
+inline host totals_by_parity(const host& x) { return {total(x) - total(odd_ones(x)), total(odd_ones(x))}; }
+
 template <class P> std::vector<entry<P>> element_wise() {
   return {
       {"copy", [](P p, ints x, ints out) { sl::copy(p, x, out); }, std::identity{}},
@@ -176,6 +182,9 @@ template <class P> std::vector<entry<P>> folding() {
          std::ranges::for_each(x, [&](int v) { ++counts[v]; });
          return counts;
        }},
+      {"fanout", [](P p, ints x, ints out) { (sl::fanout(sl::sum, sl::count) | sl::transform(sum_less_count{}))(p, x, out); },
+       [](const host& x) { return host{total(x) - static_cast<int>(x.size())}; }},
+      {"per_bin", [](P p, ints x, ints out) { sl::per_bin(p, x, out, 2, half{}, sl::sum); }, totals_by_parity},
   };
 }
 
@@ -250,6 +259,26 @@ template <class P> std::vector<entry<P>> waiting() {
        [](const host& x) { return sorted(x); }},
       {"expand", [](P p, ints x, ints out) { x | views::expand(parities(x), plus_copy{}) | sl::into(p, out); },
        odd_ones},
+      {"per_key", [](P p, ints x, ints out) { put(p, sl::per_key(p, x, half{}, sl::sum).second, out); },
+       [](const host& x) {
+         const host both = totals_by_parity(x);
+         const std::size_t odd = odd_ones(x).size();
+         return host(both.begin() + (odd == x.size() ? 1 : 0), both.end() - (odd == 0 ? 1 : 0));
+       }},
+      {"distinct", [](P p, ints x, ints out) { sl::distinct(p, x, out); },
+       [](const host& x) {
+         host values = sorted(x);
+         values.erase(std::ranges::unique(values).begin(), values.end());
+         return values;
+       }},
+      {"join", [](P p, ints x, ints out) { put(p, sl::join(p, x, sl::device_vector<int>(p, 2, 50)).first, out); },
+       [](const host& x) {
+         host places;
+         for (int i = 0; i < std::ssize(x); ++i) {
+           places.insert(places.end(), x[i] == 50 ? 2 : 0, i);
+         }
+         return places;
+       }},
   };
 }
 

@@ -64,7 +64,7 @@ template <class Check> void for_each_seed(std::size_t count, unsigned chain, Che
 
 // A chain is a type, so the compiler draws it: SLUICE_PROPERTY_CHAINS of them, from SLUICE_FIRST_CHAIN on.
 #ifndef SLUICE_PROPERTY_CHAINS
-#define SLUICE_PROPERTY_CHAINS 14
+#define SLUICE_PROPERTY_CHAINS 18
 #endif
 #ifndef SLUICE_FIRST_CHAIN
 #define SLUICE_FIRST_CHAIN 0
