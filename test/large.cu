@@ -127,7 +127,8 @@ BOOST_AUTO_TEST_CASE(scratch_grows_linearly_from_1_to_10_gib) {
     return resource.most_live;
   };
   for (const auto& entry : test::catalogue<decltype(sl::on(nullptr))>()) {
-    if (const std::string_view name = entry.name; name != "merge" && name != "set_union" && name != "join") { // 10 GiB would take 70.
+    if (const std::string_view name = entry.name;
+        name != "merge" && name != "set_union" && name != "join") { // 10 GiB would take 70.
       BOOST_TEST_INFO_SCOPE(name);
       const std::size_t at_one = scratch_for(entry, gibi);
       BOOST_TEST(scratch_for(entry, 10 * gibi) <= (11 * at_one) + (1U << 20U));

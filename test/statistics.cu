@@ -194,6 +194,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(fanout_gives_what_each_branch_does, B, back_ends) 
   }
 }
 
+BOOST_AUTO_TEST_CASE(searches_are_branches_too_and_count_a_filters_survivors) {
+  const ints x{5, 2, 7, 2, 9, 4};
+  const auto searches = sl::fanout(sl::find(7), sl::all_of(test::is_odd{}), sl::min_element(std::greater<>{}));
+  using found = cuda::std::tuple<sl::index_t, bool, sl::indexed<int>>;
+  BOOST_TEST((searches(x) == found{2, false, {4, 9}}));
+  BOOST_TEST((searches(x | sl::compact(test::is_odd{})) == found{1, true, {2, 9}}));
+}
+
 BOOST_AUTO_TEST_CASE_TEMPLATE(fanout_lifts_over_rows_columns_and_segments, B, back_ends) {
   using shape = std::pair<std::size_t, std::size_t>;
   for (const auto& [rows, cols] : {shape{300, 5}, shape{9, 200}, shape{2, test::scaled(70'001, 3001)}}) {

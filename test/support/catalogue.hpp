@@ -45,7 +45,9 @@ struct half {
   SLUICE_FN int operator()(int v) const { return v % 2; }
 };
 struct sum_less_count {
-  SLUICE_FN int operator()(std::int64_t sum, std::size_t count) const { return static_cast<int>(sum - static_cast<std::int64_t>(count)); }
+  SLUICE_FN int operator()(std::int64_t sum, std::size_t count) const {
+    return static_cast<int>(sum - static_cast<std::int64_t>(count));
+  }
 };
 struct plus_copy {
   SLUICE_FN int operator()(int v, sl::index_t copy) const { return v + static_cast<int>(copy); }
@@ -182,7 +184,8 @@ template <class P> std::vector<entry<P>> folding() {
          std::ranges::for_each(x, [&](int v) { ++counts[v]; });
          return counts;
        }},
-      {"fanout", [](P p, ints x, ints out) { (sl::fanout(sl::sum, sl::count) | sl::transform(sum_less_count{}))(p, x, out); },
+      {"fanout",
+       [](P p, ints x, ints out) { (sl::fanout(sl::sum, sl::count) | sl::transform(sum_less_count{}))(p, x, out); },
        [](const host& x) { return host{total(x) - static_cast<int>(x.size())}; }},
       {"per_bin", [](P p, ints x, ints out) { sl::per_bin(p, x, out, 2, half{}, sl::sum); }, totals_by_parity},
   };
