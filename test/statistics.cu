@@ -194,6 +194,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(fanout_gives_what_each_branch_does, B, back_ends) 
   }
 }
 
+BOOST_AUTO_TEST_CASE(branches_with_no_identity_pass_over_a_filters_gaps) {
+  const sl::device_matrix<int> m{{5, 2, 7}, {2, 4, 6}};
+  const auto of_odd = sl::compact(test::is_odd{}) | sl::fanout(sl::count, sl::reduce(3, std::multiplies<>{}));
+  using found = cuda::std::tuple<std::size_t, int>;
+  BOOST_TEST(same(m | sl::per_row(of_odd), {found{2, 105}, found{0, 3}}));
+  BOOST_TEST(same(m | sl::per_bin(2, test::below{6}, of_odd), {found{1, 21}, found{1, 15}}));
+}
+
 BOOST_AUTO_TEST_CASE(searches_are_branches_too_and_count_a_filters_survivors) {
   const ints x{5, 2, 7, 2, 9, 4};
   const auto searches = sl::fanout(sl::find(7), sl::all_of(test::is_odd{}), sl::min_element(std::greater<>{}));

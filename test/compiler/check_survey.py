@@ -32,6 +32,8 @@ reduce_by_index struct28 sum dense whole
 reduce_by_key float32 own12 dense short_segments
 run_length_encode int16 none dense whole
 histogram int8 none dense whole
+fanout float32 own12 filtered whole
+per_bin float32 sum dense whole
 """
 # These read a word or an element to a lane, by design.
 BY_WORDS = {"transpose_lines", "reduce_cols", "merge_bins"}

@@ -45,14 +45,18 @@ struct fanout_fn : reduction<fanout_fn> {
   static constexpr step_traits traits = reducing("fanout");
   template <class... Args> static constexpr bool binds = sizeof...(Args) > 0 && (closure<Args> && ...);
 
-  /// Each branch deals with a filter's gaps in its own way, since an index has to count the survivors.
+  /// Branches that have no identity share one flag for a filter's gaps. Otherwise each deals with those in its own way,
+  /// since an index has to count the survivors.
   template <class V, closure... Branches>
     requires(sizeof...(Branches) > 0)
   static auto plan(V view, const Branches&... branches) {
     const auto over = [&](const auto& given) { return all_at_once(reducer_of(plan_steps(given, branches))...); };
     static_assert((is_one_reducer<Branches>() && ...));
-    if constexpr (V::traits.filtered) {
+    using Plain = decltype(over(given_view<element_t<V>>{}));
+    if constexpr (V::traits.filtered && (has_identity<Plain> || yields_index<Plain>)) {
       return plan_reduction(gaps_view<V>(std::move(view)), over(present_view(given_view<optional<element_t<V>>>{})));
+    } else if constexpr (V::traits.filtered) {
+      return plan_reduction(gaps_view<V>(std::move(view)), skipping_gaps<Plain>{over(given_view<element_t<V>>{})});
     } else {
       return plan_reduction(std::move(view), over(given_view<element_t<V>>{}));
     }

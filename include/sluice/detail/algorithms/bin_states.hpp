@@ -29,10 +29,18 @@ template <class Reducer> struct joining_states {
 
   SLUICE_DEVICE state operator()(const state& a, const state& b) const { return merging<Reducer>{reducer}(a, b); }
   SLUICE_DEVICE maybe_state<state> operator()(const maybe_state<state>& a, const maybe_state<state>& b) const {
-    if (a.held && b.held) {
-      return maybe_state<state>((*this)(*a.held, *b.held));
+    maybe_state<state> both = a;
+    if (b.held) {
+      append(both, *b.held);
     }
-    return a.held ? maybe_state<state>(a) : maybe_state<state>(b);
+    return both;
+  }
+  SLUICE_DEVICE void append(maybe_state<state>& bin, const state& more) const {
+    if (bin.held) {
+      replace(*bin.held, (*this)(*bin.held, more));
+    } else {
+      bin.held.emplace(more);
+    }
   }
   template <class Use> SLUICE_DEVICE void for_each_word(state& a, const state& b, Use use) const {
     reducer.for_each_word(a, b, use);

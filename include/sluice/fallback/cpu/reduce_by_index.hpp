@@ -24,16 +24,26 @@ template <class In, class Out, class Op> struct bin_share_task {
 
   void operator()(index_t share) const {
     if (share == 0) {
-      for_each_keyed(share, [&](index_t bin, const T& value) { assign(out.element(bin), op(read(out, bin), value)); });
+      for_each_keyed(share, [&](index_t bin, const auto& value) {
+        if constexpr (requires {
+                        op.append(out.element(bin), value);
+                      }) { // A copy with its flag would stall the next load.
+          op.append(out.element(bin), value);
+        } else {
+          assign(out.element(bin), op(read(out, bin), convert<T>(value)));
+        }
+      });
       return;
     }
     optional<T>* const own = own_bins + ((share - 1) * out.extent());
     std::uninitialized_value_construct_n(own, out.extent());
-    for_each_keyed(share, [&](index_t bin, const T& value) {
-      if (own[bin]) {
-        replace(*own[bin], static_cast<T>(op(*own[bin], value)));
+    for_each_keyed(share, [&](index_t bin, const auto& value) {
+      if (!own[bin]) {
+        own[bin].emplace(convert<T>(value));
+      } else if constexpr (requires { op.append(*own[bin], value); }) {
+        op.append(*own[bin], value);
       } else {
-        own[bin].emplace(value);
+        replace(*own[bin], static_cast<T>(op(*own[bin], convert<T>(value))));
       }
     });
   }
@@ -43,7 +53,7 @@ template <class In, class Out, class Op> struct bin_share_task {
     const auto visit = [&](index_t col, const auto& row) {
       if_present(row[col], [&](const typename In::value_type& element) {
         if (static_cast<std::uint64_t>(element.key) < static_cast<std::uint64_t>(out.extent())) [[likely]] {
-          combine(static_cast<index_t>(element.key), convert<T>(element.value));
+          combine(static_cast<index_t>(element.key), element.value);
         } else {
           stray_key = static_cast<index_t>(element.key);
         }
