@@ -31,7 +31,7 @@ struct hash_index_fn {
       const auto in = as_flat_view(keys);
       const table_size size{(2 * in.extent()) + 1};
       const index_t words = key_table<Key>::words_for(size);
-      device_vector<std::uint64_t> memory(running, static_cast<std::size_t>(words + size.slots()));
+      device_vector<std::uint64_t> memory(running, static_cast<std::size_t>(words + size.slot_count()));
       running.set_bytes(memory.data(), 0, memory.size() * sizeof(std::uint64_t));
       const note_position<Key> note{{memory.data(), size}, memory.data() + words};
       write(running, in, sink_view<Key, note_position<Key>, 1>(note, in.extent()));

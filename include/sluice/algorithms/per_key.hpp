@@ -56,7 +56,7 @@ struct per_key_fn {
     using Bin = typename Reducer::bin;
     const auto fill = [&]<class Key>(const key_table<Key>& table, auto& found) {
       const transform_view in_slots(view, to_slot_of_key<element_t<V>, KeyOf, Reducer>{{}, key_of, table, reducer});
-      const auto bins = filled_bins(running, present_view(in_slots), reducer, table.size.slots());
+      const auto bins = filled_bins(running, present_view(in_slots), reducer, table.size.slot_count());
       return found.add(running, table, group_in_slot<Key, Bin, Finish>{table, bins.data(), finish});
     };
     return group_by_key<result_t<Finish, Bin>>(running, transform_view(view, key_of), sizeof(Bin), fill);

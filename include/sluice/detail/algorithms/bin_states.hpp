@@ -31,11 +31,11 @@ template <class Reducer> struct joining_states {
   SLUICE_DEVICE maybe_state<state> operator()(const maybe_state<state>& a, const maybe_state<state>& b) const {
     maybe_state<state> both = a;
     if (b.held) {
-      append(both, *b.held);
+      append_to_bin(both, *b.held);
     }
     return both;
   }
-  SLUICE_DEVICE void append(maybe_state<state>& bin, const state& more) const {
+  SLUICE_DEVICE void append_to_bin(maybe_state<state>& bin, const state& more) const {
     if (bin.held) {
       replace(*bin.held, (*this)(*bin.held, more));
     } else {

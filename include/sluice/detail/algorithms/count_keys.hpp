@@ -52,7 +52,7 @@ template <class Call, class Keys> index_t guess_key_count(const Call& running, c
   const auto draws = static_cast<index_t>(8 * std::sqrt(size)); // Even if all keys differ, some 32 come twice.
   const table_size room{2 * draws};
   const index_t words = key_table<std::uint64_t>::words_for(room);
-  const auto memory = buffer<std::uint64_t>::scratch(running, words + room.slots());
+  const auto memory = buffer<std::uint64_t>::scratch(running, words + room.slot_count());
   running.set_bytes(memory.data(), 0, memory.size() * sizeof(std::uint64_t));
 
   const auto sample = search_each(draw_key<Keys>{keys, {memory.data(), room}, memory.data() + words}, draws);

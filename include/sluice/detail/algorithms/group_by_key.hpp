@@ -69,9 +69,9 @@ public:
     if (download(running, table.overflowed()) != 0) {
       return false;
     }
-    const auto slots = iota_fn{}(table.size.slots());
-    const std::size_t count = count_if_fn::run(running, slots, slot_is_taken<Key>{table});
-    const transform_view groups(filter_view(slots, slot_is_taken<Key>{table}), describe);
+    const auto every_slot = iota_fn{}(table.size.slot_count());
+    const std::size_t count = count_if_fn::run(running, every_slot, slot_is_taken<Key>{table});
+    const transform_view groups(filter_view(every_slot, slot_is_taken<Key>{table}), describe);
     std::apply(
         [&](auto& keys, auto&... values) {
           if constexpr (sizeof...(Value) == 0) {

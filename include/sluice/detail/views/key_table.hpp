@@ -65,7 +65,7 @@ struct table_size {
   index_t round = 0;
 
   /// The last is for the key whose code is zero.
-  [[nodiscard]] SLUICE_FN index_t slots() const { return places + 1; }
+  [[nodiscard]] SLUICE_FN index_t slot_count() const { return places + 1; }
 };
 
 // A slot is claimed a word at a time, with no lock. A thread that loses a word goes on to the next slot, and the one
@@ -76,8 +76,8 @@ template <hashable Key> struct key_table {
   std::uint64_t* words; ///< Zero at first. After the slots comes one that says whether a key has found no room.
   table_size size;
 
-  static index_t words_for(table_size size) { return (size.slots() * code::length) + 1; }
-  [[nodiscard]] SLUICE_FN std::uint64_t* overflowed() const { return words + (size.slots() * code::length); }
+  static index_t words_for(table_size size) { return (size.slot_count() * code::length) + 1; }
+  [[nodiscard]] SLUICE_FN std::uint64_t* overflowed() const { return words + (size.slot_count() * code::length); }
 
   /// The key's slot, or -1 if it is another round's or there is no room.
   [[nodiscard]] SLUICE_DEVICE index_t insert(const Key& key) const {

@@ -26,9 +26,9 @@ template <class In, class Out, class Op> struct bin_share_task {
     if (share == 0) {
       for_each_keyed(share, [&](index_t bin, const auto& value) {
         if constexpr (requires {
-                        op.append(out.element(bin), value);
+                        op.append_to_bin(out.element(bin), value);
                       }) { // A copy with its flag would stall the next load.
-          op.append(out.element(bin), value);
+          op.append_to_bin(out.element(bin), value);
         } else {
           assign(out.element(bin), op(read(out, bin), convert<T>(value)));
         }
@@ -40,8 +40,8 @@ template <class In, class Out, class Op> struct bin_share_task {
     for_each_keyed(share, [&](index_t bin, const auto& value) {
       if (!own[bin]) {
         own[bin].emplace(convert<T>(value));
-      } else if constexpr (requires { op.append(*own[bin], value); }) {
-        op.append(*own[bin], value);
+      } else if constexpr (requires { op.append_to_bin(*own[bin], value); }) {
+        op.append_to_bin(*own[bin], value);
       } else {
         replace(*own[bin], static_cast<T>(op(*own[bin], convert<T>(value))));
       }
