@@ -36,6 +36,7 @@ void query_1(const database& db) {
   const sl::span tax = l.tax.view();
 
   std::vector<std::int64_t> charges;
+  charges.reserve(groups);
   for (int group = 0; group < groups; ++group) {
     charges.push_back(add_items(db, [=] SLUICE_FN(int i) -> std::int64_t {
       const bool kept = shipped[i] <= latest && group_of(flag[i], status[i]) == group;
@@ -171,7 +172,7 @@ void query_6(const database& db) {
            [&] { return ours == theirs && ours > 0; }});
 }
 
-const suite queries("queries", [] {
+const suite queries_suite("queries", [] {
   const database db = upload(generate(100.0 / 6));
   query_1(db);
   query_3(db);

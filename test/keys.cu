@@ -38,7 +38,8 @@ struct powers {
 };
 struct sum_of_squares {
   SLUICE_FN int operator()(const sl::moments_of<double>& all) const {
-    return all.count == 0 ? 0 : static_cast<int>(((all.variance() + (all.mean * all.mean)) * all.count) + 0.5);
+    const double mean_square = all.variance() + (all.mean * all.mean);
+    return all.count == 0 ? 0 : static_cast<int>(std::lround(mean_square * static_cast<double>(all.count)));
   }
 };
 struct in_huge {

@@ -87,8 +87,9 @@ template <class T> struct moments_reducer : statistic_reducer<moments_reducer<T>
     }
     const double offset = total.distances / total.count;
     const double variance = (total.squares / total.count) - (offset * offset);
+    const auto clamped = static_cast<Real>(variance < 0 ? 0 : variance);
     return {static_cast<std::size_t>(total.count), static_cast<Real>(total.pivot + offset),
-            cuda::std::isfinite(offset) ? static_cast<Real>(variance < 0 ? 0 : variance) : not_a_number<Real>()};
+            cuda::std::isfinite(offset) ? clamped : not_a_number<Real>()};
   }
   [[nodiscard]] SLUICE_FN static result empty() { return {0, not_a_number<real_t<T>>(), not_a_number<real_t<T>>()}; }
 };

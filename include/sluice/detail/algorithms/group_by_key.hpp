@@ -73,7 +73,7 @@ public:
     const std::size_t count = count_if_fn::run(running, every_slot, slot_is_taken<Key>{table});
     const transform_view groups(filter_view(every_slot, slot_is_taken<Key>{table}), describe);
     std::apply(
-        [&](auto& keys, auto&... values) {
+        [&](auto& keys, [[maybe_unused]] auto&... values) {
           if constexpr (sizeof...(Value) == 0) {
             store(running, groups, keys.emplace_back(running, count));
           } else {
