@@ -11,8 +11,10 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 /// What the kernel of a view has, whichever table it is given.
 template <class In, class Tuning> struct bins_sizing : Tuning {
   static constexpr int bytes = pack_bytes<In, In::traits.pack_size>;
-  static constexpr int packs = packs_in_flight(Tuning::packs, bytes);
   static constexpr int threads = Tuning::threads / (In::traits.bytes > 16 || bytes > 32 ? 2 : 1); // For the registers.
+  /// In a full block, values of two registers each leave fewer for loads.
+  static constexpr bool is_tight = threads == Tuning::threads && sizeof(In::value_type::value) > 4;
+  static constexpr int packs = packs_in_flight(Tuning::packs, is_tight ? 2 * bytes : bytes);
   static constexpr int warps = threads / warp_size;
   using stream = warp_stream<In::traits.pack_size, packs>;
 };
