@@ -57,6 +57,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_index_gives_each_keys_first_position, B, back_e
     }
     const sl::hash_index index(B::policy, ints(keys));
     BOOST_TEST(same(positions(index, views::iota(-most, most + 1)), firsts));
+    const sl::hash_index wide(B::policy, longs(std::vector<std::int64_t>(keys.begin(), keys.end())));
+    BOOST_TEST(same(positions(wide, views::iota(-most, most + 1)), firsts));
   }
 }
 
@@ -66,6 +68,11 @@ BOOST_AUTO_TEST_CASE(no_key_is_reserved_and_none_matches_by_conversion) {
   BOOST_TEST(same(positions(wide, sl::device_vector<std::uint64_t>{UINT64_MAX, 5}), {-1, 0}));
   BOOST_TEST(same(positions(sl::hash_index(longs{7}), longs{INT64_MIN}), {-1}));
   BOOST_TEST(same(positions(sl::hash_index(ints{3, 4}), longs{4, (1LL << 32U) + 4}), {1, -1}));
+  BOOST_TEST(same(positions(sl::hash_index(ints{INT_MAX, INT_MIN, 0}), ints{INT_MIN, INT_MAX, 0, -1}), {1, 0, 2, -1}));
+  const auto bytes = views::iota(1, 1000) | sl::to<sl::device_vector<std::uint8_t>>();
+  BOOST_TEST(same(positions(sl::hash_index(bytes), ints{0, 1, 255, 256}), {255, 0, 254, -1}));
+  BOOST_CHECK_EXCEPTION(sl::hash_index(views::repeat(7, std::size_t{1} << 32U)), sl::shape_error,
+                        test::mentions({"hash_index", "64 bits"}));
 
   const sl::hash_index reals(sl::device_vector<float>{-0.0F, NAN, 0.1F, 0.5F});
   BOOST_TEST(same(positions(reals, sl::device_vector<double>{0, -NAN, 0.1, 0.5}), {0, 1, -1, 3}));

@@ -7,12 +7,8 @@
 namespace SLUICE_NAMESPACE::detail {
 
 template <class Key> struct note_position {
-  key_table<Key> table;
-  std::uint64_t* firsts;
-
-  SLUICE_DEVICE void operator()(index_t position, const Key& key) const {
-    common_word{firsts + table.insert(key)}.raise_to(~static_cast<std::uint64_t>(position));
-  }
+  first_positions<Key> positions;
+  SLUICE_DEVICE void operator()(index_t position, const Key& key) const { positions.note(key, position); }
 };
 
 } // namespace SLUICE_NAMESPACE::detail
@@ -29,13 +25,11 @@ struct hash_index_fn {
       return then_settle(running, [&] { return run(running, survivors); });
     } else {
       const auto in = as_flat_view(keys);
-      const table_size size{(2 * in.extent()) + 1};
-      const index_t words = key_table<Key>::words_for(size);
-      device_vector<std::uint64_t> memory(running, static_cast<std::size_t>(words + size.slot_count()));
+      device_vector<std::uint64_t> memory(running, first_positions<Key>::words_for(running.name(), in.extent()));
       running.set_bytes(memory.data(), 0, memory.size() * sizeof(std::uint64_t));
-      const note_position<Key> note{{memory.data(), size}, memory.data() + words};
-      write(running, in, sink_view<Key, note_position<Key>, 1>(note, in.extent()));
-      return owned_index<Key>{{note.table, note.firsts}, shared_owner(std::move(memory))};
+      const first_positions<Key> positions(memory.data(), in.extent());
+      write(running, in, sink_view<Key, note_position<Key>, 1>({positions}, in.extent()));
+      return owned_index<Key>{hash_index_view<Key>(positions), shared_owner(std::move(memory))};
     }
   }
 
@@ -47,7 +41,8 @@ struct hash_index_fn {
 namespace SLUICE_NAMESPACE {
 
 /// A hash table of some keys, which are as `per_key` has them. It never changes and does not need the keys afterwards.
-/// Copies share it. It takes 32 bytes for each key of up to 64 bits. After a filter, positions count the survivors.
+/// Copies share it. It takes 20 bytes for each key of up to 32 bits, and 36 for one of 64. After a filter, positions
+/// count the survivors.
 template <detail::hashable Key> class hash_index {
 public:
   using key_type = Key;

@@ -66,6 +66,17 @@ template <hashable Key> struct key_code {
     return mixed;
   }
 
+  /// For a small table, in half the instructions. It tells nothing about the other.
+  [[nodiscard]] SLUICE_DEVICE std::uint32_t short_hash() const {
+    std::uint32_t mixed = 0;
+    SLUICE_UNROLL
+    for (const std::uint64_t word : at) {
+      mixed = static_cast<std::uint32_t>(((word + mixed) * 0x9E37'79B9'7F4A'7C15) >> 32U);
+      mixed = (mixed ^ (mixed >> 15U)) * 0x85EB'CA6BU;
+    }
+    return mixed;
+  }
+
   SLUICE_DEVICE bool operator==(const key_code& other) const {
     std::uint64_t differences = 0;
     SLUICE_UNROLL

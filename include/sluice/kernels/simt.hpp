@@ -36,8 +36,26 @@ SLUICE_DEVICE void barrier() { __syncthreads(); }
 
 SLUICE_DEVICE int popcount(unsigned bits) { return __popc(bits); }
 
+/// The greater or the lesser, or NaN if either is one, in one instruction. It needs sm_80.
+template <bool Greater> SLUICE_DEVICE float extreme(float a, float b) {
+  if constexpr (Greater) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  } else {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  }
+  return a;
+}
+
 /// Orders this thread's memory accesses as every other block sees them.
 SLUICE_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+
+/// The same as its own block sees them. With either in a kernel, every atomic there waits for its answer.
+SLUICE_DEVICE void block_fence() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
+
+/// Sets a word, after this thread's earlier accesses as its own block sees them.
+SLUICE_DEVICE void release_to_block(unsigned* word, unsigned to) {
+  asm volatile("{ .reg .b32 old; atom.release.cta.exch.b32 old, [%0], %1; }" ::"l"(word), "r"(to) : "memory");
+}
 
 // These return the old value. `T` is `unsigned` or `unsigned long long`, or for addition, `float` or `double` too.
 template <class T> SLUICE_DEVICE T atomic_add(T* sum, std::type_identity_t<T> amount) { return atomicAdd(sum, amount); }
@@ -50,7 +68,7 @@ template <class T> SLUICE_DEVICE T atomic_peek(const T* word) { return *static_c
 SLUICE_DEVICE void atomic_max(std::uint64_t* most, std::uint64_t value) {
   atomicMax(reinterpret_cast<unsigned long long*>(most), value);
 }
-SLUICE_DEVICE void atomic_or(unsigned* word, unsigned bits) { atomicOr(word, bits); }
+template <class T> SLUICE_DEVICE void atomic_or(T* word, std::type_identity_t<T> bits) { atomicOr(word, bits); }
 
 struct word_pair {
   std::uint64_t first;
@@ -93,6 +111,12 @@ template <int Count> SLUICE_DEVICE words<Count> load(const void* from) {
   } else {
     asm volatile("ld.global.u32 %0, [%1];" : "=r"(w.at[0]) : "l"(from));
   }
+  return w;
+}
+
+SLUICE_DEVICE word_pair load_pair(const void* from) {
+  word_pair w;
+  asm volatile("ld.global.v2.u64 {%0, %1}, [%2];" : "=l"(w.first), "=l"(w.second) : "l"(from));
   return w;
 }
 

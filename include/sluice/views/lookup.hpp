@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/detail/functions.hpp>
-#include <sluice/detail/views/key_table.hpp>
+#include <sluice/detail/views/first_positions.hpp>
 #include <sluice/detail/views/present.hpp>
 #include <sluice/views/transform.hpp>
 
@@ -11,7 +11,7 @@ namespace SLUICE_NAMESPACE {
 /// What device code has of a `hash_index`.
 template <detail::hashable Key> class hash_index_view {
 public:
-  hash_index_view(detail::key_table<Key> table, const std::uint64_t* firsts) : table_(table), firsts_(firsts) {}
+  explicit hash_index_view(detail::first_positions<Key> positions) : positions_(positions) {}
 
   /// The first position of a key that equals `key`, or -1. It may be of another type.
   template <detail::hashable Asked = Key>
@@ -19,14 +19,12 @@ public:
 #if SLUICE_COMPILES_FOR_GPU && !defined(__CUDA_ARCH__)
     throw error("sluice: a hash_index is searched in device code only; on the host, use sl::views::lookup");
 #else
-    const index_t slot = detail::has_equal<Key>(key) ? table_.find(detail::convert<Key>(key)) : -1;
-    return slot < 0 ? -1 : static_cast<index_t>(~firsts_[slot]);
+    return detail::has_equal<Key>(key) ? positions_.find(detail::convert<Key>(key)) : -1;
 #endif
   }
 
 private:
-  detail::key_table<Key> table_;
-  const std::uint64_t* firsts_; ///< For each slot. They are complemented, so that zero is none and the least wins.
+  detail::first_positions<Key> positions_;
 };
 
 } // namespace SLUICE_NAMESPACE

@@ -23,18 +23,14 @@ template <class Keys> struct draw_key {
   using value_type = sightings;
 
   Keys keys;
-  key_table<std::uint64_t> hashes;
-  std::uint64_t* times; ///< For each slot, up to 3.
+  key_table<std::uint64_t, 1> hashes; ///< Each with the times that it was drawn, up to at least 3.
 
   SLUICE_DEVICE sightings operator()(index_t draw) const {
     const std::uint64_t random = scrambled(static_cast<std::uint64_t>(draw) + 1);
     sightings seen{};
     const auto note = [&](const element_t<Keys>& key) {
-      const common_word count{times + hashes.insert(key_code<element_t<Keys>>::of(key).hash())};
-      std::uint64_t before = count.peek();
-      while (before < 3 && count.compare_exchange(before, before + 1) != before) {
-        before = count.peek();
-      }
+      const common_word count = hashes.note(hashes.insert(key_code<element_t<Keys>>::of(key).hash()));
+      const std::uint64_t before = count.glance() < 3 ? count.increment() : 3;
       seen = {{before == 0 ? 1 : 0, before == 1 ? 1 : 0, before == 2 ? 1 : 0}};
     };
     if_present(read(keys, static_cast<index_t>(high_product(random, static_cast<std::uint64_t>(keys.extent())))), note);
@@ -51,11 +47,10 @@ template <class Call, class Keys> index_t guess_key_count(const Call& running, c
   const auto size = static_cast<double>(keys.extent());
   const auto draws = static_cast<index_t>(8 * std::sqrt(size)); // Even if all keys differ, some 32 come twice.
   const table_size room{2 * draws};
-  const index_t words = key_table<std::uint64_t>::words_for(room);
-  const auto memory = buffer<std::uint64_t>::scratch(running, words + room.slot_count());
+  const auto memory = buffer<std::uint64_t>::scratch(running, key_table<std::uint64_t, 1>::words_for(room));
   running.set_bytes(memory.data(), 0, memory.size() * sizeof(std::uint64_t));
 
-  const auto sample = search_each(draw_key<Keys>{keys, {memory.data(), room}, memory.data() + words}, draws);
+  const auto sample = search_each(draw_key<Keys>{keys, {memory.data(), room}}, draws);
   const sightings seen = reduce_to(running, plan_reduction(sample, fold_reducer<sightings, addition>{}));
   const double once = seen.at_least[0] - seen.at_least[1];
   const double twice = seen.at_least[1] - seen.at_least[2];

@@ -1,4 +1,4 @@
-// An open-addressed table of keys in device memory. It gives each key a slot, and holds nothing else.
+// An open-addressed table of keys in device memory. It gives each key a slot.
 #pragma once
 
 #include <sluice/detail/divider.hpp>
@@ -41,19 +41,39 @@ struct common_word {
 #endif
   }
 
+  /// Returns what it held before.
+  [[nodiscard]] SLUICE_DEVICE std::uint64_t increment() const {
+#if SLUICE_COMPILES_FOR_GPU
+    return simt::atomic_add(reinterpret_cast<unsigned long long*>(word), 1);
+#else
+    return __atomic_fetch_add(word, 1, __ATOMIC_RELAXED);
+#endif
+  }
+
   /// Sets it, unless it is greater already.
   SLUICE_DEVICE void raise_to(std::uint64_t least) const {
+#if SLUICE_COMPILES_FOR_GPU
+    simt::atomic_max(word, least);
+#else
     for (std::uint64_t seen = peek(), expected = ~seen; seen < least && seen != expected;) {
       expected = seen;
       seen = compare_exchange(expected, least);
     }
+#endif
   }
 
-  /// Sets it if it is zero, and returns whether it now holds `wanted`.
-  [[nodiscard]] SLUICE_DEVICE bool claim(std::uint64_t wanted) const {
+  SLUICE_DEVICE void set_bits(std::uint64_t bits) const {
+#if SLUICE_COMPILES_FOR_GPU
+    simt::atomic_or(reinterpret_cast<unsigned long long*>(word), bits);
+#else
+    __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+#endif
+  }
+
+  /// Sets it if it is zero, and returns what it held before.
+  [[nodiscard]] SLUICE_DEVICE std::uint64_t claim(std::uint64_t wanted) const {
     const std::uint64_t seen = glance();
-    const std::uint64_t before = seen != 0 ? seen : compare_exchange(0, wanted);
-    return before == 0 || before == wanted;
+    return seen != 0 ? seen : compare_exchange(0, wanted);
   }
 };
 
@@ -69,27 +89,36 @@ struct table_size {
 };
 
 // A slot is claimed a word at a time, with no lock. A thread that loses a word goes on to the next slot, and the one
-// that has won it goes on to the next word. So each slot that is touched ends with the whole of one key.
-template <hashable Key> struct key_table {
+// that has won it goes on to the next word. So each slot that is touched ends with the whole of one key. After the
+// key a slot has `Notes` words for its owner, which then cost no second trip to memory.
+template <hashable Key, int Notes = 0> struct key_table {
   using code = key_code<Key>;
+  static constexpr int slot_words = code::length + Notes;
 
   std::uint64_t* words; ///< Zero at first. After the slots comes one that says whether a key has found no room.
   table_size size;
 
-  static index_t words_for(table_size size) { return (size.slot_count() * code::length) + 1; }
-  [[nodiscard]] SLUICE_FN std::uint64_t* overflowed() const { return words + (size.slot_count() * code::length); }
+  static index_t words_for(table_size size) { return (size.slot_count() * slot_words) + 1; }
+  [[nodiscard]] SLUICE_FN std::uint64_t* overflowed() const { return words + (size.slot_count() * slot_words); }
 
   /// The key's slot, or -1 if it is another round's or there is no room.
-  [[nodiscard]] SLUICE_DEVICE index_t insert(const Key& key) const {
-    const code wanted = code::of(key);
+  [[nodiscard]] SLUICE_DEVICE index_t insert(const Key& key) const { return insert(code::of(key)); }
+  [[nodiscard]] SLUICE_DEVICE index_t insert(const code& wanted) const {
+    bool is_new = false;
+    return insert(wanted, is_new);
+  }
+
+  /// Of the threads that insert a key, one is told that it `is_new`.
+  [[nodiscard]] SLUICE_DEVICE index_t insert(const code& wanted, bool& is_new) const {
     index_t slot = home_of(wanted);
     if (slot < 0 || slot >= size.places) {
       return -1;
     }
     if (code::may_be_zero && wanted.at[0] == 0) {
-      return word(size.places, 0).claim(1) ? size.places : -1;
+      is_new = word(size.places, 0).claim(1) == 0;
+      return size.places;
     }
-    for (index_t probes = 1; !claim(slot, wanted); ++probes, slot = after(slot)) {
+    for (index_t probes = 1; !claim(slot, wanted, is_new); ++probes, slot = after(slot)) {
       if (probes == size.most_probes) {
         common_word{overflowed()}.raise_to(1);
         return -1;
@@ -101,9 +130,26 @@ template <hashable Key> struct key_table {
     return slot;
   }
 
+  /// The same table without some slots, which `put` may then be given.
+  [[nodiscard]] SLUICE_DEVICE key_table without_first(index_t count) const {
+    return {words + (count * slot_words), {size.places - count, size.most_probes, size.rounds, size.round}};
+  }
+
+  /// Stores a key that is nowhere else, and returns its slot: the given one, unless its code is zero.
+  [[nodiscard]] SLUICE_DEVICE index_t put(index_t slot, const code& key) const {
+    if (code::may_be_zero && key.at[0] == 0) {
+      *word(size.places, 0).word = 1;
+      return size.places;
+    }
+    SLUICE_UNROLL
+    for (int i = 0; i < code::length; ++i) {
+      *word(slot, i).word = key.at[i];
+    }
+    return slot;
+  }
+
   /// The key's slot, or -1. The table is in one round, is not full, and is no longer changing.
-  [[nodiscard]] SLUICE_DEVICE index_t find(const Key& key) const {
-    const code wanted = code::of(key);
+  [[nodiscard]] SLUICE_DEVICE index_t find(const code& wanted) const {
     if (code::may_be_zero && wanted.at[0] == 0) {
       return is_taken(size.places) ? size.places : -1;
     }
@@ -118,7 +164,8 @@ template <hashable Key> struct key_table {
     }
   }
 
-  [[nodiscard]] SLUICE_DEVICE bool is_taken(index_t slot) const { return words[slot * code::length] != 0; }
+  [[nodiscard]] SLUICE_DEVICE common_word note(index_t slot) const { return word(slot, code::length); }
+  [[nodiscard]] SLUICE_DEVICE bool is_taken(index_t slot) const { return words[slot * slot_words] != 0; }
   [[nodiscard]] SLUICE_DEVICE Key key_in(index_t slot) const {
     return (code::may_be_zero && slot == size.places ? code{} : code_in(slot)).key();
   }
@@ -132,7 +179,7 @@ private:
   }
   [[nodiscard]] SLUICE_DEVICE index_t after(index_t slot) const { return slot + 1 == size.places ? 0 : slot + 1; }
   [[nodiscard]] SLUICE_DEVICE common_word word(index_t slot, int number) const {
-    return {words + (slot * code::length) + number};
+    return {words + (slot * slot_words) + number};
   }
 
   [[nodiscard]] SLUICE_DEVICE code code_in(index_t slot) const {
@@ -144,11 +191,15 @@ private:
     return held;
   }
 
-  [[nodiscard]] SLUICE_DEVICE bool claim(index_t slot, const code& wanted) const {
+  [[nodiscard]] SLUICE_DEVICE bool claim(index_t slot, const code& wanted, bool& is_new) const {
     bool is_ours = true;
     SLUICE_UNROLL
     for (int i = 0; i < code::length; ++i) {
-      is_ours = is_ours && word(slot, i).claim(wanted.at[i]);
+      if (is_ours) {
+        const std::uint64_t before = word(slot, i).claim(wanted.at[i]);
+        is_new = before == 0;
+        is_ours = is_new || before == wanted.at[i];
+      }
     }
     return is_ours;
   }

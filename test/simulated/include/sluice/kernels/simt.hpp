@@ -39,6 +39,11 @@ inline int popcount(unsigned bits) { return std::popcount(bits); }
 
 // One CPU thread runs every fiber, so each access is atomic already. Others may run around it.
 inline void fence() { simulation::yield(false); }
+inline void block_fence() { simulation::yield(false); }
+inline void release_to_block(unsigned* word, unsigned to) {
+  simulation::yield(false);
+  *word = to;
+}
 
 template <class T> T atomic_add(T* sum, std::type_identity_t<T> amount) {
   simulation::yield(false);
@@ -54,7 +59,7 @@ template <class T> T atomic_compare_exchange(T* word, T expected, T to) {
 
 template <class T> T atomic_peek(const T* word) { return *word; }
 inline void atomic_max(std::uint64_t* most, std::uint64_t value) { *most = std::max(*most, value); }
-inline void atomic_or(unsigned* word, unsigned bits) { *word |= bits; }
+template <class T> void atomic_or(T* word, std::type_identity_t<T> bits) { *word |= bits; }
 inline void pause(unsigned /*nanoseconds*/) { simulation::yield(true); }
 
 /// A GPU faults on a misaligned access, where a CPU would carry on.
@@ -91,6 +96,8 @@ template <int Count> words<Count> load(const void* from) {
   std::memcpy(&loaded, from, sizeof loaded);
   return loaded;
 }
+
+inline word_pair load_pair(const void* from) { return std::bit_cast<word_pair>(load<4>(from)); }
 
 template <int Count> void store(void* to, const words<Count>& stored) {
   require_aligned(to, sizeof stored);
