@@ -62,6 +62,18 @@ struct greatest_first {
   }
 };
 
+/// Writes the `out.size()` greatest of some `indexed` elements, which it may reorder, to `out`. Equal ones keep their
+/// order. A few are sorted in less time than the passes of a selection take to launch.
+template <class Call, class T> void select_stored(const Call& running, span<indexed<T>> in, span<indexed<T>> out) {
+  constexpr std::size_t most_to_sort = 1 << 14;
+  if (in.size() > most_to_sort) {
+    radix_select(running, memory_view(in), out);
+  } else {
+    sort_groups(running, in, greatest_first{}, sorted_groups{divider(extent_of(in))});
+    running.copy(out.data(), in.data(), out.size() * sizeof(indexed<T>));
+  }
+}
+
 /// The k-th greatest of a sample is no greater than the k-th of all. So one compaction leaves a few candidates, among
 /// which are all that are wanted. Returns false if the input is too short or too long for that, or there are too many.
 template <class Call, class In, class T>
@@ -74,7 +86,7 @@ bool select_through_sample(const Call& running, const In& in, span<indexed<T>> o
   }
   const auto sample = buffer<indexed<T>>::scratch(running, size / step);
   write(running, search_each(sample_of<In>{in}, size / step), memory_view(sample.view()));
-  radix_select(running, memory_view(sample.view()), out);
+  select_stored(running, sample.view(), out);
   const not_after<T> is_candidate = reduce_to(running, plan_reduction(memory_view(out), last_in_order<T>{}));
 
   // Their indices alone, and narrow ones, so that the compaction's tiles are as long as they can be.
@@ -89,7 +101,7 @@ bool select_through_sample(const Call& running, const In& in, span<indexed<T>> o
     const auto candidates = buffer<indexed<T>>::scratch(running, count);
     write(running, transform_view(views::zip(found, gather_view(in, found)), with_index{}),
           memory_view(candidates.view()));
-    radix_select(running, memory_view(candidates.view()), out);
+    select_stored(running, candidates.view(), out);
   }
   return count <= room;
 }
