@@ -49,6 +49,11 @@ template <class T, bool Greatest> struct extreme_value_reducer {
   }
   [[nodiscard]] SLUICE_DEVICE static state lift(const T& element, index_t /*position*/) { return element; }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if constexpr (std::same_as<T, float>) {
+      return simt::extreme<Greatest>(a, b);
+    }
+#endif
     return displaces<Greatest>(b, a) ? state(b) : state(a);
   }
   [[nodiscard]] SLUICE_DEVICE state merge(const state& a, const state& b) const { return (*this)(a, b); }

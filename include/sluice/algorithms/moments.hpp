@@ -45,6 +45,15 @@ struct pivoted_sums {
   }
 };
 
+/// A pivot need only be near the mean, and a GPU takes dozens of instructions to divide doubles.
+SLUICE_DEVICE double rough_reciprocal(double count) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(1, static_cast<float>(count));
+#else
+  return 1 / count;
+#endif
+}
+
 template <class T> struct moments_reducer : statistic_reducer<moments_reducer<T>> {
   using state = pivoted_sums;
   using result = moments_of<real_t<T>>;
@@ -76,7 +85,7 @@ template <class T> struct moments_reducer : statistic_reducer<moments_reducer<T>
     if (b.count < long_run || !cuda::std::isfinite(both.distances)) {
       return both;
     }
-    const double mean = pivot + (both.distances / both.count);
+    const double mean = pivot + (both.distances * rough_reciprocal(both.count));
     return a.from_below(a.pivot - mean).with(b.from_below(b.pivot - mean), mean);
   }
 

@@ -19,6 +19,14 @@ template <class T, int N, memory_space Space = memory_space::global> struct wide
   SLUICE_DEVICE static bool is_aligned(const T* at) { return reinterpret_cast<std::uintptr_t>(at) % (step * 4) == 0; }
 
   SLUICE_DEVICE static pack<T, N> load(const T* from) {
+    if constexpr (global && step == 4 && sizeof(T) == 8 && std::is_arithmetic_v<T>) {
+      slot<std::array<simt::word_pair, N / 2>> pairs;
+      SLUICE_UNROLL
+      for (int i = 0; i < N / 2; ++i) {
+        pairs.value[i] = simt::load_pair(from + (2 * i));
+      }
+      return from_bytes<pack<T, N>>(pairs.value);
+    }
     slot<words<count>> all;
     SLUICE_UNROLL
     for (int i = 0; i < count; i += step) {
