@@ -47,6 +47,13 @@ struct in_huge {
   SLUICE_FN test::huge operator()(const test::huge& a, const test::huge& b) const { return {{a.at[0] + b.at[0]}}; }
   SLUICE_FN int operator()(const test::huge& total) const { return total.at[0]; }
 };
+struct spread {
+  SLUICE_FN std::uint64_t operator()(int number) const { return static_cast<std::uint64_t>(number) << 37U; }
+};
+struct multiplied {
+  int factor;
+  SLUICE_FN int operator()(int v) const { return v * factor; }
+};
 enum class colour : std::int8_t { red = -1, green, blue };
 
 const auto value = views::elements<1>;
@@ -238,6 +245,57 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(keys_in_any_pattern_are_found_whatever_the_sample_
   }
 }
 
+BOOST_AUTO_TEST_CASE(more_keys_than_a_block_holds_are_dealt_into_parts) {
+  const std::size_t n = test::on_gpu ? 5'000'001 : 30'001;
+  std::mt19937_64 random(n);
+  const auto values = test::random_values<int>(n, -9, 9);
+  const auto check = [&](const char* pattern, auto number_at) {
+    BOOST_TEST_INFO_SCOPE(pattern);
+    const auto numbers = generated(n, [&](std::size_t i) { return static_cast<int>(number_at(i)); });
+    std::vector<group> all(n);
+    for (std::size_t i = 0; i < n; ++i) {
+      all[numbers[i]].add(values[i]);
+    }
+    std::vector<int> taken(n);
+    std::iota(taken.begin(), taken.end(), 0);
+    const auto count_of = [](const group& g) { return cuda::std::get<0>(g.words); };
+    std::erase_if(taken, [&](int number) { return count_of(all[number]) == 0; });
+    std::erase_if(all, [&](const group& g) { return count_of(g) == 0; });
+
+    const ints narrow(numbers);
+    const auto rows = views::zip(sl::device_vector<std::uint64_t>(each(numbers, spread{})), ints(values));
+    const auto [found, sums] = rows | sl::per_key(first{}, value_sum);
+    BOOST_TEST(same(found, each(taken, spread{})));
+    BOOST_TEST(same(sums, each(all, [](const group& g) { return cuda::std::get<1>(g.words); })));
+    BOOST_TEST(same((rows | sl::per_key(first{}, in_structs)).second, each(all, &group::structs)));
+    // Its keys and counts are twice the input, so they go in slices.
+    BOOST_TEST(same((narrow | sl::per_key(itself{}, sl::fanout(sl::count, sl::maximum))).second,
+                    each(taken, [&, i = 0](int number) mutable { return tuple(count_of(all[i++]), number); })));
+  };
+  check("even", [&](std::size_t /*i*/) { return random() % (n / 8); });
+  check("one is common at the end", [&](std::size_t i) { return i > n / 5 * 4 ? 1 : random() % (n / 40); });
+  if (test::simulated || !test::keep_small()) {
+    check("few", [&](std::size_t /*i*/) { return random() % (n / 100); });
+    check("the sample misses many", [&](std::size_t i) { return random() % 12 == 0 ? i : random() % (n / 20); });
+    check("all differ", [](std::size_t i) { return i; });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(branches_that_share_sums_and_counts_keep_their_own_results) {
+  const auto rows = views::zip(ints{1, 0, 1, 1}, ints{3, 8, 4, -1});
+  const auto key = views::elements<0>;
+  const auto times = [](int factor) { return value | sl::transform(multiplied{factor}) | sl::sum; };
+  const auto all =
+      sl::fanout(value | sl::mean, value_sum, key | sl::sum, value | sl::reduce(std::int64_t{100}), sl::count,
+                 sl::compact(odd_value{}) | sl::count, sl::compact(odd_value{}) | value | sl::mean, times(2), times(3));
+  using results = tuple<double, std::int64_t, std::int64_t, std::int64_t, std::size_t, std::size_t, double,
+                        std::int64_t, std::int64_t>;
+  const std::vector<results> got = sl::to_host(rows | sl::per_bin(3, first{}, all));
+  BOOST_TEST((got[1] == results{2, 6, 3, 106, 3, 2, 1, 12, 18}));
+  BOOST_TEST((cuda::std::get<3>(got[0]) == 108 && std::isnan(cuda::std::get<6>(got[0]))));
+  BOOST_TEST((cuda::std::get<3>(got[2]) == 100 && std::isnan(cuda::std::get<0>(got[2]))));
+}
+
 BOOST_AUTO_TEST_CASE(no_key_value_is_reserved) {
   check_sums(test::kernels::policy, std::vector<std::uint64_t>{0, UINT64_MAX, 1, 0, 1ULL << 63U, UINT64_MAX});
   check_sums(test::kernels::policy, std::vector<std::int64_t>{0, INT64_MIN, -1, INT64_MAX, INT64_MIN});
@@ -274,7 +332,7 @@ BOOST_AUTO_TEST_CASE(nans_are_one_key_and_so_are_zeros) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(scratch_follows_the_groups_and_stays_within_twice_the_input, B, back_ends) {
-  const std::size_t n = test::keep_small() ? 40'000 : 1'000'000;
+  const std::size_t n = test::keep_small() ? 40'000 : 4'000'000;
   const auto scratch_for = [&](std::uint64_t groups) {
     const sl::device_vector<std::uint64_t> k(generated(n, [&](std::uint64_t i) { return (i % groups) * 977; }));
     test::counting_resource memory;

@@ -3,6 +3,8 @@
 
 #include "folds.hpp"
 
+#include <sluice/algorithms/sort.hpp>
+
 #include <map>
 #include <unordered_map>
 

@@ -14,7 +14,7 @@ struct count_fn : reduction<count_fn> {
     if constexpr (V::traits.loads_plainly && !V::traits.filtered && !V::traits.tees) {
       return plan_reduction(everywhere(true, view.extent()), fold_reducer<std::size_t, addition>{});
     } else {
-      return count_if_fn::plan(std::move(view), always<bool>{{}, true});
+      return count_if_fn::plan(std::move(view), every_element{});
     }
   }
 

@@ -1,5 +1,6 @@
 // The different values of a range.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_DISTINCT_HPP
+#define SLUICE_ALGORITHMS_DISTINCT_HPP
 
 #include <sluice/detail/algorithms/group_by_key.hpp>
 
@@ -25,7 +26,7 @@ struct distinct_fn {
     using Key = element_t<In>;
     if constexpr (is_key<Key>()) {
       const auto keys = flat(as_view(in));
-      const auto fill = [&](const key_table<Key>& table, found_groups<Key>& found) {
+      const auto fill = [&](const key_table<Key>& table, key_outlook /*outlook*/, found_groups<Key>& found) {
         const auto elements = with_gaps(keys);
         write(running, elements, sink_view<element_t<decltype(elements)>, insert_key<Key>, 4>({table}, keys.extent()));
         return found.add(running, table, key_in_slot<Key>{table});
@@ -61,3 +62,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::distinct_fn> distinct{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/fallback/radix_sort.hpp>
+#endif

@@ -51,7 +51,9 @@ struct per_bin_fn {
       using Reducer = decltype(reducer);
 
       const transform_view in(view, to_own_bin<T, KeyOf, Reducer>{{}, key_of, reducer});
-      auto own = filled_bins(running, in, reducer, count);
+      auto own = filled_bins(running, in, reducer, count, [&](auto by, const auto& out) {
+        run_reduce_by_index(by, in, out, reducer.op(), stray_keys(running, count));
+      });
       if constexpr (!std::same_as<decltype(to), new_container>) {
         running.settle(); // A stray key throws here, before anything is overwritten.
       }

@@ -1,22 +1,18 @@
 // A reduction of the elements that share each key, wherever they lie.
-#pragma once
+#ifndef SLUICE_ALGORITHMS_PER_KEY_HPP
+#define SLUICE_ALGORITHMS_PER_KEY_HPP
 
-#include <sluice/detail/algorithms/bin_states.hpp>
-#include <sluice/detail/algorithms/group_by_key.hpp>
+#include <sluice/detail/algorithms/fill_by_key.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// An element's bin is its key's slot.
-template <class T, class KeyOf, class BinReducer> struct to_slot_of_key : whole_element {
-  using in_bin = keyed<index_t, typename BinReducer::value>;
-
+template <class T, class KeyOf, class BinReducer> struct with_own_key : whole_element {
   mutable KeyOf key_of;
-  key_table<typename element_result<KeyOf, T>::type> table;
   BinReducer reducer;
 
-  SLUICE_DEVICE optional<in_bin> operator()(const T& element) const {
-    const index_t slot = table.insert(call_on(key_of, element));
-    return slot < 0 ? nullopt : optional<in_bin>(in_bin{slot, reducer.lift(element)});
+  SLUICE_DEVICE keyed<typename element_result<KeyOf, T>::type, typename BinReducer::carried>
+  operator()(const T& element) const {
+    return {call_on(key_of, element), reducer.carry(element)};
   }
 };
 
@@ -54,9 +50,11 @@ struct per_key_fn {
   static auto groups(const Call& running, const V& view, const KeyOf& key_of, const Reducer& reducer,
                      const Finish& finish) {
     using Bin = typename Reducer::bin;
-    const auto fill = [&]<class Key>(const key_table<Key>& table, auto& found) {
-      const transform_view in_slots(view, to_slot_of_key<element_t<V>, KeyOf, Reducer>{{}, key_of, table, reducer});
-      const auto bins = filled_bins(running, present_view(in_slots), reducer, table.size.slot_count());
+    const transform_view in(view, with_own_key<element_t<V>, KeyOf, Reducer>{{}, key_of, reducer});
+    const auto fill = [&]<class Key>(const key_table<Key>& table, key_outlook outlook, auto& found) {
+      const auto bins = filled_bins(running, in, reducer, table.size.slot_count(), [&](auto by, const auto& out) {
+        fill_by_key(by, in, table, out, reducer, outlook);
+      });
       return found.add(running, table, group_in_slot<Key, Bin, Finish>{table, bins.data(), finish});
     };
     return group_by_key<result_t<Finish, Bin>>(running, transform_view(view, key_of), sizeof(Bin), fill);
@@ -89,3 +87,9 @@ namespace SLUICE_NAMESPACE {
 inline constexpr detail::algorithm<detail::per_key_fn> per_key{};
 
 } // namespace SLUICE_NAMESPACE
+
+#endif
+
+#ifndef SLUICE_LEAN
+#include <sluice/fallback/radix_sort.hpp>
+#endif

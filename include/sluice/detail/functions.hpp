@@ -32,6 +32,10 @@ template <class Value> struct always : whole_element {
   template <class T> SLUICE_DEVICE Value operator()(const T& /*element*/) const { return value; }
 };
 
+struct every_element : whole_element {
+  template <class T> SLUICE_DEVICE bool operator()(const T& /*element*/) const { return true; }
+};
+
 struct as_is : whole_element {
   template <class T> SLUICE_DEVICE T operator()(const T& element) const { return element; }
 };

@@ -24,8 +24,9 @@ template <part Part> constexpr auto require() {
   static_assert(found || Part != part::fallback,
                 "sluice: sl::fallback, and elements that are over 64 bytes or not trivially copyable, run on Thrust, "
                 "so #include <sluice/fallback.hpp>, or all of <sluice/sluice.hpp>");
-  static_assert(found || Part != part::radix_sort, "sluice: numbers go to CUB's radix sort, so #include "
-                                                   "<sluice/algorithms/sort.hpp>, or all of <sluice/sluice.hpp>");
+  static_assert(found || Part != part::radix_sort,
+                "sluice: numbers go to CUB's radix sort, in per_key and distinct too, so #include "
+                "<sluice/algorithms/sort.hpp>, or all of <sluice/sluice.hpp>");
   static_assert(found || Part != part::merging, "sluice: merges and set operations run on Thrust, so #include "
                                                 "<sluice/algorithms/merge.hpp>, or all of <sluice/sluice.hpp>");
   static_assert(found || Part != part::shuffling, "sluice: shuffle runs on Thrust, so #include "

@@ -10,6 +10,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <class T, class Bins, class Tuning> struct merge_bins_kernel : Tuning {
   static constexpr int warps = Tuning::threads / warp_size;
+  static constexpr int each = std::clamp<int>(320 / sizeof(partial<T>), 1, 5); // Rows that a lane loads at once.
 
   struct shared {};
 
@@ -23,8 +24,18 @@ template <class T, class Bins, class Tuning> struct merge_bins_kernel : Tuning {
       return;
     }
     partial<T> total;
-    for (index_t row = lane_index(); row < rows; row += warp_size) {
-      total.append(left_over[(row * bins.out.extent()) + bin], bins);
+    for (index_t first = lane_index(); first < rows; first += each * warp_size) {
+      partial<T> loaded[each];
+      SLUICE_UNROLL
+      for (int k = 0; k < each; ++k) {
+        if (const index_t row = first + (k * warp_size); row < rows) {
+          loaded[k] = left_over[(row * bins.out.extent()) + bin];
+        }
+      }
+      SLUICE_UNROLL
+      for (const partial<T>& more : loaded) {
+        total.append(more, bins);
+      }
     }
     total = warp_merge(total, bins);
     if (lane_index() == 0 && total.any) {

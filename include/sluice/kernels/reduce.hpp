@@ -8,12 +8,15 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 // Each warp folds one run of the input, each block its warps, and the last block to finish all the blocks.
-// The grouping depends on the length alone, so float results repeat bit for bit.
+// The grouping depends on the length and the GPU alone, so float results repeat bit for bit.
 template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel : Tuning {
   using state = typename Reducer::state;
   using fold = warp_fold<In, Reducer, Tuning::packs>;
   static constexpr int warps = Tuning::threads / warp_size;
   static constexpr int resident_blocks = blocks_that_fit(Tuning::resident_blocks, Tuning::threads, fold::held_bytes);
+  static constexpr bool is_large = sizeof(state) > Tuning::large_state;
+  /// The last block runs alone, so it waits for each instruction that is not in the cache. Loops have fewer.
+  static constexpr bool ends_in_loops = is_large && any_order<Reducer>;
 
   struct shared {
     partial<state> warp_totals[warps];
@@ -54,7 +57,12 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
     if (warp_index() != 0) {
       return {};
     }
-    return warp_reduce(lane_index() < warps ? memory.warp_totals[lane_index()] : partial<state>{}, reducer, warps);
+    const auto mine = lane_index() < warps ? memory.warp_totals[lane_index()] : partial<state>{};
+    if constexpr (ends_in_loops) {
+      return warp_merge(mine, merging<Reducer>{reducer}, warps);
+    } else {
+      return warp_reduce(mine, reducer, warps);
+    }
   }
 
   /// Publishes this block's total. For the last block to do so, every other block's is then visible.
@@ -72,7 +80,17 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_kernel
     return memory.is_last;
   }
 
-  /// This warp's share of them.
+  /// This warp's share of them, in its first lane.
+  SLUICE_DEVICE partial<state> fold_block_totals() const
+    requires ends_in_loops
+  {
+    partial<state> total;
+    SLUICE_DO_NOT_UNROLL
+    for (index_t block = simt::thread_index(); block < simt::block_count(); block += Tuning::threads) {
+      total.append(read(block_totals, block), merging<Reducer>{reducer});
+    }
+    return warp_merge(total, merging<Reducer>{reducer});
+  }
   SLUICE_DEVICE partial<state> fold_block_totals() const {
     using second_fold = warp_fold<decltype(block_totals), resumed<Reducer>, Tuning::packs>;
     const index_t share = round_up(ceil_div(simt::block_count(), warps), second_fold::batch);
@@ -91,7 +109,13 @@ void run_reduce(by_kernels by, const In& in, const Reducer& reducer, const Out& 
   constexpr bool only_computes = In::traits.generated && !In::traits.hides_loads && std::integral<state>;
   constexpr index_t most_blocks =
       std::min<index_t>(Tuning::most_blocks / (only_computes ? 8 : 1), workspace::partial_bytes / sizeof(state));
-  const index_t warp_share = round_up(ceil_div(in.extent(), most_blocks * kernel::warps), kernel::fold::batch);
+  // Large states leave room for only a few waves of blocks, and then the last must not be half empty.
+  const index_t wave = index_t{kernel::resident_blocks} * by.running.multiprocessors();
+  const index_t wanted = kernel::is_large ? std::min(wave, most_blocks) : most_blocks;
+  // Where each element is a chain of loads, a short input is spread to one for each thread.
+  const index_t share = ceil_div(in.extent(), wanted * kernel::warps);
+  const bool is_spread = In::traits.generated && In::traits.pack_size == 1 && share < kernel::fold::batch;
+  const index_t warp_share = round_up(share, is_spread ? warp_size : kernel::fold::batch);
   const workspace& space = by.running.borrow_workspace();
   const memory_view totals(span<state>(static_cast<state*>(space.partials), most_blocks));
   const index_t blocks = ceil_div(in.extent(), warp_share * kernel::warps);

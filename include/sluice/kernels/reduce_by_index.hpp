@@ -37,7 +37,7 @@ template <class In, class Bins, class Table, class Sizing> struct reduce_by_inde
   index_t warp_share;
 
   SLUICE_DEVICE void operator()(shared& memory) const {
-    table.clear(&memory + 1);
+    table.clear(&memory + 1, bins);
     simt::barrier();
 
     const auto count = static_cast<Bin>(bins.out.extent());
@@ -79,7 +79,7 @@ template <class In, class Bins, class Table, class Sizing> struct reduce_by_inde
                            SLUICE_UNROLL
                            for (int k = 0; k < In::traits.pack_size; ++k) {
                              if (k < held) {
-                               if_present(in.evaluate(fetched[k]), take);
+                               if_kept(in, fetched[k], take);
                              }
                              if constexpr (!hardware_addition<typename Bins::operation, T> || !Table::holds_all) {
                                simt::warp_barrier(); // Lanes that have looped would otherwise stay apart for good.
@@ -92,9 +92,9 @@ template <class In, class Bins, class Table, class Sizing> struct reduce_by_inde
   }
 };
 
-/// The elements of each warp, for whole waves of one block on each multiprocessor.
-template <class Sizing> index_t share_for_bins(const call& running, index_t size) {
-  const index_t warps = index_t{running.multiprocessors()} * Sizing::warps;
+/// The elements of each warp, for whole waves of so many `blocks` on each multiprocessor.
+template <class Sizing> index_t share_for_bins(const call& running, index_t size, index_t blocks = 1) {
+  const index_t warps = running.multiprocessors() * blocks * Sizing::warps;
   const index_t waves = ceil_div(size, warps * Sizing::most_per_warp);
   return round_up(ceil_div(size, waves * warps), Sizing::stream::batch);
 }
@@ -105,19 +105,22 @@ void reduce_by_atomics(const call& running, const In& in, const global_bins<Out,
   using T = decltype(In::value_type::value);
   using Bins = global_bins<Out, Op>;
   using sizing = bins_sizing<In, reduce_by_index_tuning>;
-  const index_t share = share_for_bins<sizing>(running, in.extent());
-  const index_t blocks = ceil_div(in.extent(), share * sizing::warps);
+  const std::size_t room = std::min<std::size_t>(sizing::most_bytes, simt::shared_memory_limit() - 64);
+  // Blocks of half the threads often need no more registers for each than full ones. Then two share a multiprocessor.
+  const auto share_for = [&](const auto& table) {
+    const bool pairs = sizing::threads < reduce_by_index_tuning::threads && 2 * table.bytes() <= room;
+    return share_for_bins<sizing>(running, in.extent(), pairs ? 2 : 1);
+  };
+  const auto blocks_for = [&](const auto& table) { return ceil_div(in.extent(), share_for(table) * sizing::warps); };
   const auto run = [&]<class Table>(const Table& table) {
-    launch(running, in.extent(), blocks,
-           reduce_by_index_kernel<In, Bins, Table, sizing>{{}, in, bins, table, stray, share}, table.bytes());
+    launch(running, in.extent(), blocks_for(table),
+           reduce_by_index_kernel<In, Bins, Table, sizing>{{}, in, bins, table, stray, share_for(table)},
+           table.bytes());
   };
 
   // Clearing and flushing more bins than a block has elements would cost more than it saves.
-  const index_t elements = std::min(share * sizing::warps, in.extent());
-  const auto fitting = [&](std::size_t bytes) {
-    const std::size_t room = std::min<std::size_t>(sizing::most_bytes, simt::shared_memory_limit() - 64);
-    return std::min(static_cast<index_t>(room / bytes), elements);
-  };
+  const index_t elements = std::min(share_for_bins<sizing>(running, in.extent()) * sizing::warps, in.extent());
+  const auto fitting = [&](std::size_t bytes) { return std::min(static_cast<index_t>(room / bytes), elements); };
   const auto bits_in = [](index_t count) {
     return static_cast<int>(std::bit_width(static_cast<std::size_t>(count) / 2));
   };
@@ -128,7 +131,7 @@ void reduce_by_atomics(const call& running, const In& in, const global_bins<Out,
                                               bits_in(std::min<index_t>(copies, sizing::most_copies))};
     if constexpr (!Bins::adds_natively) {
       if (count > 0) {
-        through_rows<T>(running, blocks * table.rows_of_block(), bins, [&](partial<T>* rows) {
+        through_rows<T>(running, blocks_for(table) * table.rows_of_block(), bins, [&](partial<T>* rows) {
           table.left_over = rows;
           run(table);
         });
@@ -150,6 +153,7 @@ void reduce_by_atomics(const call& running, const In& in, const global_bins<Out,
 
 /// Few threads have room for bins of their own, so each keeps many loads in flight.
 template <class In, class Tuning> struct private_bins_sizing : Tuning {
+  static constexpr int resident_blocks = sizeof(In::value_type::value) > 64 ? 1 : Tuning::resident_blocks;
   static constexpr int warps = Tuning::threads / warp_size;
   using stream =
       warp_stream<In::traits.pack_size, packs_in_flight(Tuning::packs, pack_bytes<In, In::traits.pack_size>)>;
@@ -160,13 +164,14 @@ template <class In, class Bins>
 bool try_private_bins(const call& running, const In& in, const Bins& bins, fault_reporter stray) {
   using T = decltype(In::value_type::value);
   using sizing = private_bins_sizing<In, private_bins_tuning>;
-  using table = private_bins<T, sizing::threads>;
+  using table = private_bins<T, typename Bins::operation, sizing::threads>;
   const index_t count = bins.out.extent();
   const std::size_t room = std::min<std::size_t>(sizing::most_bytes, simt::shared_memory_limit() - 64);
   if (count == 0 || static_cast<std::size_t>(count) > room / table::bytes_for(1)) {
     return false;
   }
-  const index_t share = share_for_bins<sizing>(running, in.extent());
+  const index_t resident = std::min<index_t>(sizing::resident_blocks, room / table::bytes_for(count));
+  const index_t share = share_for_bins<sizing>(running, in.extent(), resident);
   const index_t blocks = ceil_div(in.extent(), share * sizing::warps);
   through_rows<T>(running, blocks, bins, [&](partial<T>* rows) {
     const table own{static_cast<int>(count), rows};

@@ -3,7 +3,7 @@
 
 #include <sluice/kernels/block/local_bins.hpp>
 #include <sluice/kernels/merge_bins.hpp>
-#include <sluice/kernels/warp/sizing.hpp>
+#include <sluice/kernels/warp/batch_loader.hpp>
 #include <sluice/kernels/warp/table.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -24,11 +24,12 @@ struct table_plan {
 template <class In, class Bins, class Tuning> struct reduce_into_tables_kernel : Tuning {
   using Key = decltype(In::value_type::key);
   using T = decltype(In::value_type::value);
-  using table_type = warp_table<T>;
+  using table_type = warp_table<T, typename Bins::operation>;
   static constexpr int bytes = std::max<int>(sizeof(T), In::traits.bytes - 4);
   static constexpr int each = std::clamp(values_in<char[bytes]>(bytes > 32 ? 256 : 128), 1, Tuning::packs);
   static constexpr int pack_size = std::min({In::traits.pack_size, each, 4});
   static constexpr int batch = each * warp_size;
+  using loader_type = batch_loader<In, each, pack_size>;
   static constexpr int threads = Tuning::threads / (bytes > 32 ? 2 : 1); // For the registers.
   static constexpr int warps = threads / warp_size;
 
@@ -44,7 +45,7 @@ template <class In, class Bins, class Tuning> struct reduce_into_tables_kernel :
   SLUICE_DEVICE void operator()(shared& memory) const {
     for (int place = simt::thread_index(); place < plan.places(); place += threads) {
       for (int t = 0; t < plan.tables; ++t) {
-        table(memory, t).set(place, {});
+        table(memory, t).clear(place, bins.op);
       }
       if (plan.claimed) {
         claims(memory)[place].owner = claim::free;
@@ -70,21 +71,11 @@ template <class In, class Bins, class Tuning> struct reduce_into_tables_kernel :
     const index_t first = ((simt::block_index() * plan.workers) + warp_index()) * warp_share;
     const index_t length = in.extent() - first < warp_share ? in.extent() - first : warp_share;
 
-    fetched_from<In, pack_size> fetched[each / pack_size];
-    const auto fetch = [&](index_t done) {
-      with_counts(length - done, [&](auto count_of_pack) {
-        SLUICE_UNROLL
-        for (int p = 0; p < each / pack_size; ++p) {
-          if (count_of_pack(p) > 0) {
-            fetched[p] = in.template fetch<pack_size>(first + done + offset_of(p), count_of_pack(p));
-          }
-        }
-      });
-    };
-    fetch(0);
+    loader_type loader;
+    loader.fetch(in, first, length);
     for (index_t done = 0; done < warp_share; done += batch) {
-      placed_values<T, each> held = place(memory, fetched, share_of(length - done, batch));
-      fetch(done + batch);
+      placed_values<T, each> held = place(memory, loader, share_of(length - done, batch));
+      loader.fetch(in, first + done + batch, length - done - batch);
       if (copies < warp_size) {
         held.fold_alike(cuda::std::bit_width(plan.entries - 1U), same_copy, bins);
       }
@@ -102,35 +93,22 @@ template <class In, class Bins, class Tuning> struct reduce_into_tables_kernel :
     }
   }
 
-  SLUICE_DEVICE static int offset_of(int p) { return ((p * warp_size) + lane_index()) * pack_size; }
-
-  /// Calls `use(count_of_pack)`, which gives a constant in a whole batch.
-  template <class Use> SLUICE_DEVICE static void with_counts(index_t left, Use use) {
-    if (left >= batch) {
-      use([](int /*p*/) { return pack_size; });
-    } else {
-      use([&](int p) { return share_of(left - offset_of(p), pack_size); });
-    }
-  }
-
   /// Evaluates a batch of `count`, and finds the entries. It deals with the elements that have none.
-  template <class Fetched> SLUICE_DEVICE auto place(shared& memory, const Fetched& fetched, int count) const {
+  SLUICE_DEVICE auto place(shared& memory, const loader_type& loader, int count) const {
     placed_values<T, each> held;
     Key keys[each]{};
     bool is_usual = !plan.claimed;
     SLUICE_UNROLL
     for (int k = 0; k < each; ++k) {
       held.places[k] = -1;
-      if (offset_of(k / pack_size) + (k % pack_size) < count) {
-        if_present(in.evaluate(fetched[k / pack_size][k % pack_size]), [&](const keyed<Key, T>& element) {
-          held.values[k].set(element.value);
-          keys[k] = element.key;
-          const bool is_entry = static_cast<std::uint64_t>(element.key) < static_cast<unsigned>(plan.entries);
-          held.places[k] = is_entry ? static_cast<int>(element.key) : 0;
-          is_usual = is_usual && is_entry;
-        });
-      }
     }
+    loader.for_each(in, count, [&](int k, const keyed<Key, T>& element) {
+      held.values[k].set(element.value);
+      keys[k] = element.key;
+      const bool is_entry = static_cast<std::uint64_t>(element.key) < static_cast<unsigned>(plan.entries);
+      held.places[k] = is_entry ? static_cast<int>(element.key) : 0;
+      is_usual = is_usual && is_entry;
+    });
     if (!is_usual) {
       SLUICE_UNROLL
       for (int k = 0; k < each; ++k) {
@@ -168,7 +146,7 @@ template <class In, class Bins, class Tuning> struct reduce_into_tables_kernel :
     }
     if (!plan.claimed) {
       left_over[(simt::block_index() * plan.entries) + entry] = total;
-    } else if (total.any) {
+    } else if (total.any && claims(memory)[entry].owner != claim::free) {
       bins.combine(claims(memory)[entry].owner, *total);
     }
   }

@@ -34,6 +34,7 @@ struct reduce_tuning {
   static constexpr int resident_blocks = 4;
   static constexpr int packs = 4;
   static constexpr int most_blocks = 8192; // Fewer, longer blocks leave the GPU half idle at the end.
+  static constexpr std::size_t large_state = 24;
 };
 
 struct read_ahead_tuning {
@@ -122,10 +123,10 @@ struct reduce_by_index_tuning {
 };
 
 struct private_bins_tuning {
-  static constexpr int threads = 256;
-  static constexpr int resident_blocks = 1;
+  static constexpr int threads = 320;
+  static constexpr int resident_blocks = 2; // Where their bins fit.
   static constexpr int packs = 8;
-  static constexpr int most_bytes = 194 * 1024;
+  static constexpr int most_bytes = 222 * 1024;
   static constexpr int most_per_warp = 1 << 24;
 };
 
@@ -134,6 +135,29 @@ struct tables_tuning {
   static constexpr int resident_blocks = 1;
   static constexpr int packs = 8;               // Here the most elements for each lane.
   static constexpr int most_bytes = 194 * 1024; // Beyond it the L1 cache has too little room for loads.
+};
+
+struct reduce_by_hash_tuning {
+  static constexpr int threads = 1024;
+  static constexpr int resident_blocks = 1;
+  static constexpr int packs = 4;
+  static constexpr int most_bytes = 194 * 1024;
+  static constexpr int most_copies = 256;
+  static constexpr int least_keys = 4;
+  static constexpr int common_keys = 256; // What a block keeps of too many.
+  static constexpr int least_slots = 3;   // For each key.
+  static constexpr int most_slots = 64;
+  static constexpr int most_per_block = 1 << 24;
+};
+
+struct partition_by_hash_tuning {
+  static constexpr int threads = 1024;
+  static constexpr int resident_blocks = 1;
+  static constexpr int thread_bytes = 96;
+  static constexpr int most_parts = 4096;
+  static constexpr int most_bytes = 220 * 1024;
+  static constexpr int least_elements = 1 << 21; // For fewer, the extra launches cost more than they save.
+  static constexpr int slice = 1 << 25;          // At least, so that scratch is small where the keys are few.
 };
 
 /// Long runs for each thread pay for its search in every merge.

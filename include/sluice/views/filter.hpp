@@ -42,6 +42,14 @@ public:
     return call_on(keep_, element) ? optional<Result>(call_on(f, element)) : nullopt;
   }
 
+  template <class Raw, class Use> SLUICE_DEVICE void for_survivor(const Raw& raw, Use& use) const {
+    if_kept(base_, raw, [&](const value_type& element) {
+      if (call_on(keep_, element)) {
+        use(element);
+      }
+    });
+  }
+
 private:
   Base base_;
   mutable Keep keep_; // Its call operator need not be const.

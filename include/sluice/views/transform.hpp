@@ -55,6 +55,10 @@ public:
     }
   }
 
+  template <class Raw, class Use> SLUICE_DEVICE void for_survivor(const Raw& raw, Use& use) const {
+    if_kept(base_, raw, [&](const typename Base::value_type& element) { use(value_type(call_on(f_, element))); });
+  }
+
 private:
   Base base_;
   mutable F f_; // Its call operator need not be const.

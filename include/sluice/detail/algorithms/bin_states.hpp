@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/detail/algorithms/closure_plan.hpp>
+#include <sluice/detail/algorithms/pooled.hpp>
 #include <sluice/detail/bins.hpp>
 #include <sluice/detail/words_of_state.hpp>
 
@@ -27,6 +28,11 @@ template <class Reducer> struct joining_states {
 
   Reducer reducer;
 
+  [[nodiscard]] SLUICE_DEVICE state identity() const
+    requires has_identity<Reducer>
+  {
+    return reducer.identity();
+  }
   SLUICE_DEVICE state operator()(const state& a, const state& b) const { return merging<Reducer>{reducer}(a, b); }
   SLUICE_DEVICE maybe_state<state> operator()(const maybe_state<state>& a, const maybe_state<state>& b) const {
     maybe_state<state> both = a;
@@ -58,6 +64,10 @@ template <class Reducer, class Result> struct bin_reducer {
                                  one_of<element_t<decltype(Reducer::steps)>, bool, optional<bool>>;
   using value = std::conditional_t<counts, unsigned, state>;
 
+  /// What to keep of an element that is reduced later: what the steps make of it, if that is smaller than its value.
+  using operand = element_t<decltype(Reducer::steps)>;
+  using carried = std::conditional_t<(sizeof(operand) < sizeof(value)) && plain_value<operand>, operand, value>;
+
   Reducer reducer;
 
   [[nodiscard]] bin empty_bin() const {
@@ -80,6 +90,21 @@ template <class Reducer, class Result> struct bin_reducer {
     return static_cast<value>(reducer.lift(element, 0));
   }
 
+  template <class T> [[nodiscard]] SLUICE_DEVICE carried carry(const T& element) const {
+    if constexpr (std::same_as<carried, value>) {
+      return lift(element);
+    } else {
+      return reducer.steps.evaluate(element);
+    }
+  }
+  [[nodiscard]] SLUICE_DEVICE value value_of(const carried& kept) const {
+    if constexpr (std::same_as<carried, value>) {
+      return kept;
+    } else {
+      return static_cast<value>(reducer.without_steps().lift(kept, 0));
+    }
+  }
+
   /// A bin's result.
   SLUICE_DEVICE Result operator()(const bin& total) const {
     if constexpr (has_identity<Reducer>) {
@@ -96,7 +121,7 @@ template <class T, class Stored, class Step> auto bin_reducer_of(const Step& red
   static_assert(!yields_index<decltype(asked)>,
                 "sluice: per_bin and per_key take elements in any order, so there is no index to give; enumerate them "
                 "first, and take sl::minimum or sl::maximum of tuples of a value and its index");
-  auto wide = widened_for(std::type_identity<long_sums>{}, asked);
+  auto wide = with_shared_parts(widened_for(std::type_identity<long_sums>{}, asked));
   return bin_reducer<decltype(wide), typename decltype(asked)::result>{wide};
 }
 
@@ -113,15 +138,14 @@ template <class BinReducer> struct result_of_bin : whole_element {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// `count` new bins, filled from a flat view of `keyed` values.
-template <class Call, class In, class BinReducer>
-auto filled_bins(const Call& running, const In& in, const BinReducer& reducer, index_t count) {
+/// `count` new bins. Unless the view `in` is empty, `fill(back_end, bins)` is to combine it into them.
+template <class Call, class In, class BinReducer, class Fill>
+auto filled_bins(const Call& running, const In& in, const BinReducer& reducer, index_t count, Fill fill) {
   auto bins = buffer<typename BinReducer::bin>::scratch(running, count);
   const memory_view out(bins.view());
   write(running, everywhere(reducer.empty_bin(), count), out);
   if (in.extent() > 0) {
-    run_reduce_by_index(back_end<In::traits.blocked, decltype(out)::traits.blocked>(running), in, out, reducer.op(),
-                        stray_keys(running, count));
+    fill(back_end<In::traits.blocked, decltype(out)::traits.blocked>(running), out);
   }
   return bins;
 }

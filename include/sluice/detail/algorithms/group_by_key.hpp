@@ -1,9 +1,11 @@
 // Finds the different keys of a view, in a table that grows until they fit: what per_key and distinct share.
 #pragma once
 
+#include <sluice/algorithms/count.hpp>
 #include <sluice/detail/algorithms/count_keys.hpp>
 #include <sluice/detail/algorithms/sort_adjacent.hpp>
 #include <sluice/detail/views/present.hpp>
+#include <sluice/views/gather.hpp>
 #include <sluice/views/iota.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -14,16 +16,29 @@ template <class Key> constexpr auto is_key() {
   return hashable<Key>;
 }
 
-/// The sizes of table to try for some elements. One that would take over twice their bytes is split into rounds.
+struct key_outlook {
+  index_t keys;        ///< A guess.
+  index_t spare_bytes; ///< Of scratch, beside the table.
+};
+
+/// The sizes of table to try for some elements. One that would take nearly twice their bytes is split into rounds.
 class table_sizes {
 public:
   static constexpr index_t few_elements = 2048; ///< Room for all of them costs less than a guess.
 
   table_sizes(index_t elements, std::size_t element_bytes, std::size_t slot_bytes)
       : enough_(elements + (elements / 2) + least_places),
-        most_places_(std::max(2 * few_elements, static_cast<index_t>(2 * element_bytes * elements / slot_bytes))) {}
+        most_bytes_(static_cast<index_t>(element_bytes) * elements * 2), slot_bytes_(static_cast<index_t>(slot_bytes)) {
+  }
 
-  [[nodiscard]] table_size for_keys(index_t keys) const { return with_places(least_places + (keys * 5 / 2)); }
+  [[nodiscard]] index_t bytes_beside(table_size size) const {
+    return std::max<index_t>(0, most_bytes_ - (size.slot_count() * slot_bytes_));
+  }
+
+  /// In a table too large for any cache, clearing and searching the slots costs more than longer probes.
+  [[nodiscard]] table_size for_keys(index_t keys) const {
+    return with_places(least_places + (keys * 7 / 4) + std::min(keys * 3 / 4, cached_places));
+  }
 
   /// Even enough places can fail in rounds, if the keys were chosen against the hash. In one round they cannot.
   [[nodiscard]] table_size after(table_size failed) const {
@@ -33,22 +48,26 @@ public:
 
 private:
   static constexpr index_t least_places = 16;
+  static constexpr index_t cached_places = 1 << 20;
   static constexpr index_t most_probes = 128; ///< Keys need more only in a table that is over half full.
 
   [[nodiscard]] table_size with_places(index_t wanted) const {
     const index_t all = std::min(wanted, enough_);
-    const index_t rounds = ceil_div(all, most_places_);
+    const index_t most_places = most_bytes_ / 32 * 31 / slot_bytes_; // Gathering the groups takes a little too.
+    const index_t rounds = ceil_div(all, std::max(2 * few_elements, most_places));
     const index_t places = ceil_div(all, rounds);
     return {places, all < enough_ ? std::min(places, most_probes) : places, rounds};
   }
 
   index_t enough_;
-  index_t most_places_;
+  index_t most_bytes_;
+  index_t slot_bytes_;
 };
 
+/// A table that has overflowed counts as full, so that the host learns both with one wait.
 template <class Key> struct slot_is_taken {
   key_table<Key> table;
-  SLUICE_DEVICE bool operator()(index_t slot) const { return table.is_taken(slot); }
+  SLUICE_DEVICE bool operator()(index_t slot) const { return table.is_taken(slot) || *table.overflowed() != 0; }
 };
 
 template <class Key> struct key_in_slot {
@@ -63,42 +82,75 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 /// Different keys, and perhaps a value for each, gathered from the rounds of a table.
 template <class Key, class... Value> class found_groups {
 public:
-  /// `describe(slot)` gives the key, or a tuple of the key and the value. It is false if the table has overflowed.
+  /// `describe(slot)` gives the key, or a tuple of the key and the value. It is false if the table is full.
   template <class Call, class Describe>
   bool add(const Call& running, const key_table<Key>& table, const Describe& describe) {
-    if (download(running, table.overflowed()) != 0) {
+    const index_t all = table.size.slot_count();
+    const filter_view taken(iota_fn{}(all), slot_is_taken<Key>{table});
+    const bool counts_first = all > most_uncounted;
+    index_t count = counts_first ? static_cast<index_t>(count_fn::run(running, taken)) : all;
+    if (counts_first && count == all) {
       return false;
     }
-    const auto every_slot = iota_fn{}(table.size.slot_count());
-    const std::size_t count = count_if_fn::run(running, every_slot, slot_is_taken<Key>{table});
-    const transform_view groups(filter_view(every_slot, slot_is_taken<Key>{table}), describe);
-    std::apply(
-        [&](auto& keys, [[maybe_unused]] auto&... values) {
-          if constexpr (sizeof...(Value) == 0) {
-            store(running, groups, keys.emplace_back(running, count));
-          } else {
-            store(running, groups,
-                  views::zip(keys.emplace_back(running, count), values.emplace_back(running, count)...));
-          }
-        },
-        rounds_);
-    return true;
+    const transform_view groups(taken, describe);
+    returned<index_t, Call> gathered(running);
+    const auto gather = [&](auto&... columns) {
+      const auto by = back_end<decltype(groups)::traits.blocked>(running);
+      if constexpr (sizeof...(Value) == 0) {
+        run_compact(by, groups, as_view(columns...), false, gathered.place());
+      } else {
+        run_compact(by, groups, views::zip(columns...), false, gathered.place());
+      }
+      if (!counts_first) {
+        count = gathered.get();
+        (columns.resize(static_cast<std::size_t>(count), uninitialized), ...);
+      }
+    };
+    std::apply([&](auto&... each) { gather(each.emplace_back(running, static_cast<std::size_t>(count))...); }, rounds_);
+    return count < all;
   }
 
   /// A vector of the keys, ascending, and perhaps one of the values.
   template <class Call> auto sorted(const Call& running) && {
     auto all =
         std::apply([&](auto&... each) { return std::tuple(concatenated(running, std::move(each))...); }, rounds_);
-    std::apply([&](auto& keys, auto&... values) { sort_by_merging(running, keys.view(), values.view()...); }, all);
+    std::apply([&](auto& keys, auto&... values) { sort_columns(running, keys.view(), values.view()...); }, all);
     return all;
   }
 
 private:
+  static constexpr index_t most_uncounted = 1 << 13;      ///< Room for so many slots costs less than counting the keys.
+  static constexpr std::size_t least_for_radix = 1 << 19; ///< Fewer keys merge sooner than its passes can start.
+
+  template <class Call> static void sort_columns(const Call& running, span<Key> keys, span<Value>... values) {
+    if constexpr (SLUICE_COMPILES_FOR_GPU && radix_sortable<Key, default_order>) {
+      if (keys.size() >= least_for_radix) {
+        sort_by_radix(running, keys, values...);
+        return;
+      }
+    }
+    sort_by_merging(running, keys, values...);
+  }
+
+  /// Large values would move in every pass, so their positions go instead.
+  template <class Call> static void sort_by_radix(const Call& running, span<Key> keys, span<Value>... values) {
+    if constexpr (((sizeof(Value) <= sizeof(index_t)) && ...)) {
+      sort_adjacent(running, keys, default_order{}, values...);
+    } else {
+      const auto order = buffer<index_t>::scratch(running, extent_of(keys));
+      write(running, iota_fn{}(keys.size()), memory_view(order.view()));
+      sort_adjacent(running, keys, default_order{}, order.view());
+      const auto unsorted = buffer<Value...>::scratch(running, extent_of(keys));
+      write(running, memory_view(values)..., memory_view(unsorted.view()));
+      write(running, gather_view(memory_view(unsorted.view()), memory_view(order.view())), memory_view(values)...);
+    }
+  }
+
   std::tuple<std::vector<device_vector<Key>>, std::vector<device_vector<Value>>...> rounds_;
 };
 
-/// Calls `fill(table, found)` with empty tables. It is to insert every key, and return `found.add(...)`. Beside each
-/// slot it may use `more_bytes`.
+/// Calls `fill(table, outlook, found)` with empty tables. It is to insert every key, and return `found.add(...)`.
+/// Beside each slot it may use `more_bytes`.
 template <class... Value, class Call, class Keys, class Fill>
 auto group_by_key(const Call& running, const Keys& keys, std::size_t more_bytes, Fill fill) {
   must_wait<Call>();
@@ -106,13 +158,15 @@ auto group_by_key(const Call& running, const Keys& keys, std::size_t more_bytes,
   const index_t elements = keys.extent();
   const table_sizes sizes(elements, Keys::traits.bytes, sizeof(key_code<Key>) + more_bytes);
   found_groups<Key, Value...> found;
-  table_size size = sizes.for_keys(elements <= table_sizes::few_elements ? elements : guess_key_count(running, keys));
+  index_t guess = elements <= table_sizes::few_elements ? elements : guess_key_count(running, keys);
+  table_size size = sizes.for_keys(guess);
   while (size.round < size.rounds) {
     const auto words = buffer<std::uint64_t>::scratch(running, key_table<Key>::words_for(size));
     running.set_bytes(words.data(), 0, words.size() * sizeof(std::uint64_t));
-    if (fill(key_table<Key>{words.data(), size}, found)) {
+    if (fill(key_table<Key>{words.data(), size}, key_outlook{guess, sizes.bytes_beside(size)}, found)) {
       ++size.round;
     } else {
+      guess = std::min(4 * size.places * size.rounds, elements);
       size = sizes.after(size);
       found = {};
     }

@@ -110,7 +110,7 @@ void sort_adjacent(const Call& running, span<Key> keys, const Less& less, span<V
   }
 }
 
-/// Ascending, and with no need of CUB.
+/// Ascending, in fewer launches than a radix sort.
 template <class Call, class Key, class... Value>
 void sort_by_merging(const Call& running, span<Key> keys, span<Value>... values) {
   if (const index_t size = extent_of(keys); size > 1) {

@@ -31,6 +31,13 @@ public:
       return base_.evaluate(raw);
     }
   }
+  template <class Raw, class Use> SLUICE_DEVICE void for_survivor(const Raw& raw, Use& use) const {
+    if_kept(base_, raw, [&](const typename Base::value_type& element) {
+      if (element) {
+        use(*element);
+      }
+    });
+  }
 
 private:
   Base base_;

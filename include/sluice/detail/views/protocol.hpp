@@ -17,6 +17,7 @@
 //                                          warp's `count` elements. They start at `first`, a multiple of 32.
 //   evaluate_through<Result>(raw, f)       `evaluates_through`: a filter's `f(element)`, as an `optional`. nvcc takes
 //                                          several instructions to move each narrow member of a tuple into one.
+//   for_survivor(raw, use)                 A filtered view's `use(element)`, with no `optional` between the two.
 //   peeked, peek(at)                       `peeks`: one tuple, with references in place of the members in memory.
 //                                          A function then loads only those that it reads.
 //
@@ -95,6 +96,17 @@ using fetched_from = decltype(std::declval<const V&>().template fetch<N>(positio
 /// One element, or an `optional` one from a filtered view.
 template <class V, class At> SLUICE_DEVICE auto read(const V& view, At at) {
   return view.evaluate(view.template fetch<1>(at, 1)[0]);
+}
+
+/// Evaluates one element, and calls `use(element)` unless a filter drops it.
+template <class V, class Raw, class Use> SLUICE_DEVICE void if_kept(const V& view, const Raw& raw, Use use) {
+  if constexpr (!V::traits.filtered) {
+    use(view.evaluate(raw));
+  } else if constexpr (requires { view.for_survivor(raw, use); }) {
+    view.for_survivor(raw, use);
+  } else if (const auto& element = view.evaluate(raw)) {
+    use(*element);
+  }
 }
 
 /// Evaluates the first `count` of a pack's elements, as `To`s.

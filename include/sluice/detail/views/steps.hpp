@@ -24,6 +24,7 @@ template <class T> struct given_view : view_base<given_view<T>, index_t> {
 template <class Steps, class Reducer> struct after_steps : Reducer {
   Steps steps;
 
+  [[nodiscard]] SLUICE_DEVICE const Reducer& without_steps() const { return *this; }
   template <class T>
   [[nodiscard]] SLUICE_DEVICE typename Reducer::state lift(const T& element, index_t position) const {
     return Reducer::lift(steps.evaluate(element), position);

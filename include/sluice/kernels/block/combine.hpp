@@ -56,6 +56,8 @@ template <class Out, class Op> struct global_bins {
   mutable Op op;
   unsigned* locks; ///< For elements that no atomic can hold. Zero when they are free.
 
+  [[nodiscard]] SLUICE_DEVICE index_t count() const { return out.extent(); }
+
   /// The operator on values on their way here, which may be of another type.
   template <class V> SLUICE_DEVICE V operator()(const V& a, const V& b) const { return static_cast<V>(op(a, b)); }
 

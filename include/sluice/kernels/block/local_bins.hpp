@@ -1,6 +1,6 @@
 // A block's own bins in shared memory, for values of up to 8 bytes. Atomics change them, so there are no locks.
 //
-// Each kind of table has `bytes()`, and for every thread to call, with barriers between them: `clear(room)`,
+// Each kind of table has `bytes()`, and for every thread to call, with barriers between them: `clear(room, bins)`,
 // `add(room, bin, value, bins)` and `flush(room, bins)`. `bins` is the destination. A `bin` may be one past its end.
 #pragma once
 
@@ -39,7 +39,7 @@ template <class T, class Op> struct local_bin {
          expected = seen) {
       next = after(seen);
     }
-    if (sizeof(T) == sizeof(word) && next == empty && bin < bins.out.extent()) {
+    if (sizeof(T) == sizeof(word) && next == empty && bin < bins.count()) {
       bins.combine(bin, from_bytes<T>(next));
     }
   }
@@ -73,7 +73,7 @@ template <class T, class Op, int Threads> struct copied_bins {
     return (static_cast<std::size_t>(count + 1) << copy_bits) * sizeof(bin_type);
   }
 
-  SLUICE_DEVICE void clear(void* room) const {
+  SLUICE_DEVICE void clear(void* room, const auto& /*bins*/) const {
     for (int i = simt::thread_index(); i < (count + 1) << copy_bits; i += Threads) {
       static_cast<bin_type*>(room)[i].clear();
     }
@@ -114,7 +114,7 @@ template <int Threads> struct halved_bins {
 
   [[nodiscard]] std::size_t bytes() const { return (static_cast<std::size_t>(count / 2) + 1) * sizeof(unsigned); }
 
-  SLUICE_DEVICE void clear(void* room) const {
+  SLUICE_DEVICE void clear(void* room, const auto& /*bins*/) const {
     for (int i = simt::thread_index(); i <= count / 2; i += Threads) {
       static_cast<unsigned*>(room)[i] = 0;
     }
@@ -185,7 +185,7 @@ template <class T, class Op, int Threads> struct cached_bins {
 
   [[nodiscard]] std::size_t bytes() const { return place_bytes << bits; }
 
-  SLUICE_DEVICE void clear(void* room) const {
+  SLUICE_DEVICE void clear(void* room, const auto& /*bins*/) const {
     for (int i = simt::thread_index(); i < warp_size << bits; i += Threads) {
       static_cast<bin_type*>(room)[i].clear();
       claims(room)[i].owner = claim::free;

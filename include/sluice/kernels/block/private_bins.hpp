@@ -7,7 +7,8 @@
 namespace SLUICE_NAMESPACE::detail {
 
 /// A table as local_bins.hpp describes. A bin's copies lie side by side, so a warp's accesses spread over the banks.
-template <class T, int Threads> struct private_bins {
+template <class T, class Op, int Threads> struct private_bins {
+  using table = warp_table<T, Op>;
   static constexpr bool holds_all = true;
   static constexpr bool folds_runs = false;
 
@@ -15,22 +16,19 @@ template <class T, int Threads> struct private_bins {
   partial<T>* left_over = nullptr; ///< A row of bins for each block.
 
   [[nodiscard]] static std::size_t bytes_for(index_t bins) {
-    return static_cast<std::size_t>(bins) * Threads * warp_table<T>::place_bytes;
+    return static_cast<std::size_t>(bins) * Threads * table::place_bytes;
   }
   [[nodiscard]] std::size_t bytes() const { return bytes_for(count); }
 
-  SLUICE_DEVICE void clear(void* room) const {
+  SLUICE_DEVICE void clear(void* room, const auto& bins) const {
     for (int bin = 0; bin < count; ++bin) {
-      copies(room, bin).set(simt::thread_index(), {});
+      copies(room, bin).clear(simt::thread_index(), bins.op);
     }
   }
 
   SLUICE_DEVICE void add(void* room, std::uint64_t bin, const T& value, const auto& bins) const {
     if (static_cast<int>(bin) < count) {
-      const warp_table<T> table = copies(room, static_cast<int>(bin));
-      partial<T> total = table[simt::thread_index()];
-      total.append(value, bins);
-      table.set(simt::thread_index(), total);
+      copies(room, static_cast<int>(bin)).append(simt::thread_index(), value, bins);
     }
   }
 
@@ -49,8 +47,8 @@ template <class T, int Threads> struct private_bins {
   }
 
 private:
-  SLUICE_DEVICE static warp_table<T> copies(void* room, int bin) {
-    return {static_cast<words<4>*>(room) + (bin * Threads * warp_table<T>::pieces), Threads};
+  SLUICE_DEVICE static table copies(void* room, int bin) {
+    return {static_cast<words<4>*>(room) + (bin * Threads * table::pieces), Threads};
   }
 };
 

@@ -42,13 +42,13 @@ SLUICE_DEVICE partial<T> warp_reduce(const partial<T>& mine, const Op& op, int w
   return warp_total(warp_scan(mine, op, width), width);
 }
 
-/// The fold of the values that any of the lanes hold, in lane 0, for an operator that takes them in any order.
-template <class T, class Op> SLUICE_DEVICE partial<T> warp_merge(partial<T> mine, const Op& op) {
+/// The fold of the values that any lanes of a group hold, in its first, for an operator that takes them in any order.
+template <class T, class Op> SLUICE_DEVICE partial<T> warp_merge(partial<T> mine, const Op& op, int width = warp_size) {
   SLUICE_DO_NOT_UNROLL
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+  for (int distance = width / 2; distance > 0; distance /= 2) {
     const unsigned holders = simt::ballot(mine.any);
     const slot<T> other = shuffle(mine.held, lane_index() + distance);
-    if (lane_index() < distance && (holders >> (lane_index() + distance) & 1U) != 0) {
+    if ((lane_index() & (width - 1)) < distance && (holders >> (lane_index() + distance) & 1U) != 0) {
       mine.append(other.value, op);
     }
   }

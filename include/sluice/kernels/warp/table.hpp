@@ -1,6 +1,7 @@
 // Values of any size in shared memory. One warp at a time changes them, so there are no locks.
 #pragma once
 
+#include <sluice/detail/reducer.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
 
 #include <cuda/std/bit>
@@ -61,8 +62,9 @@ private:
 };
 
 /// Places that may each hold a `T`. Their first 16 bytes lie side by side, then their second, to spread over the banks.
-template <class T> struct warp_table {
-  static constexpr int pieces = (sizeof(partial<T>) + 15) / 16;
+/// Where `Op` has an identity, that stands for an empty place, and saves a flag.
+template <class T, class Op> struct warp_table {
+  static constexpr int pieces = (sizeof(std::conditional_t<has_identity<Op>, T, partial<T>>) + 15) / 16;
   static constexpr std::size_t place_bytes = pieces * sizeof(words<4>);
 
   words<4>* first;
@@ -74,23 +76,35 @@ template <class T> struct warp_table {
     for (int p = 0; p < pieces; ++p) {
       bits.at[p] = simt::load_shared<4>(first + (p * places) + place);
     }
-    return from_bytes<partial<T>>(bits);
+    if constexpr (has_identity<Op>) {
+      return {from_bytes<slot<T>>(bits), true};
+    } else {
+      return from_bytes<partial<T>>(bits);
+    }
   }
 
-  SLUICE_DEVICE void set(int place, const partial<T>& value) const {
-    const auto bits = from_bytes<image>(to_words(value));
-    SLUICE_UNROLL
-    for (int p = 0; p < pieces; ++p) {
-      simt::store_shared<4>(first + (p * places) + place, bits.at[p]);
+  SLUICE_DEVICE void clear(int place, [[maybe_unused]] const Op& op) const {
+    if constexpr (has_identity<Op>) {
+      set(place, op.identity());
+    } else {
+      set(place, partial<T>{});
+    }
+  }
+
+  SLUICE_DEVICE void append(int place, const T& value, const auto& op) const {
+    partial<T> total = (*this)[place];
+    total.append(value, op);
+    if constexpr (has_identity<Op>) {
+      set(place, total.held);
+    } else {
+      set(place, total);
     }
   }
 
   /// No two lanes have the same `place`, unless it is negative, for no value. Every lane calls it.
-  template <class Op> SLUICE_DEVICE void add(int place, const slot<T>& value, const Op& op) const {
+  SLUICE_DEVICE void add(int place, const slot<T>& value, const auto& op) const {
     if (place >= 0) {
-      partial<T> total = (*this)[place];
-      total.append(value.value, op);
-      set(place, total);
+      append(place, value.value, op);
     }
     simt::warp_barrier();
   }
@@ -99,6 +113,14 @@ private:
   struct image {
     words<4> at[pieces];
   };
+
+  SLUICE_DEVICE void set(int place, const auto& value) const {
+    const auto bits = from_bytes<image>(to_words(value));
+    SLUICE_UNROLL
+    for (int p = 0; p < pieces; ++p) {
+      simt::store_shared<4>(first + (p * places) + place, bits.at[p]);
+    }
+  }
 };
 
 } // namespace SLUICE_NAMESPACE::detail

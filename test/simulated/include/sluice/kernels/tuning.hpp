@@ -28,6 +28,7 @@ struct transpose_lines_tuning : two_warps {
 
 struct reduce_tuning : two_warps {
   static constexpr int most_blocks = 24;
+  static constexpr std::size_t large_state = 24;
 };
 
 struct read_ahead_tuning {
@@ -91,6 +92,24 @@ struct private_bins_tuning : two_warps {
 
 struct tables_tuning : two_warps {
   static constexpr int most_bytes = 12 * 1024;
+};
+
+struct reduce_by_hash_tuning : two_warps {
+  static constexpr int most_bytes = 6 * 1024;
+  static constexpr int most_copies = 64;
+  static constexpr int least_keys = 4;
+  static constexpr int common_keys = 8;
+  static constexpr int least_slots = 3;
+  static constexpr int most_slots = 8;
+  static constexpr int most_per_block = 2048;
+};
+
+struct partition_by_hash_tuning : two_warps {
+  static constexpr int thread_bytes = 96;
+  static constexpr int most_parts = 128;
+  static constexpr int most_bytes = 12 * 1024;
+  static constexpr int least_elements = 1000;
+  static constexpr int slice = 3000;
 };
 
 template <std::size_t ElementBytes> struct merge_sort_tuning : two_warps {
