@@ -1,10 +1,11 @@
-// Several statistics in one pass, and sums by sparse key.
+// Several statistics in one pass, sums by sparse key, and other reductions by bin and by key.
 #include "data.hpp"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <thrust/extrema.h>
 #include <thrust/reduce.h>
+#include <thrust/transform_reduce.h>
 
 namespace bench {
 namespace {
@@ -79,6 +80,31 @@ struct spaced_keys {
   }
 };
 
+/// Other reductions, on keys that are numbered from 0.
+void others_by_key(unsigned count) {
+  constexpr int n = hundred_million;
+  const auto keys = random_vector<unsigned>(n, 1) | sl::transform(spaced_keys{count, 1}) | sl::to<sl::device_vector<int>>();
+  const auto values = random_vector<float>(n, 2);
+  const auto rows = sl::views::zip(keys, values);
+  const auto first = [] SLUICE_FN(int key, float) { return key; };
+  const auto moments = sl::views::elements<1> | sl::moments;
+  const std::string name = " by " + std::to_string(count);
+  const contender both_columns = limit(n * (sizeof(int) + sizeof(float)), 0);
+
+  sl::device_vector<sl::moments_of<float>> found;
+  const auto has_all = [&] {
+    const auto count_of = [] SLUICE_FN(const sl::moments_of<float>& group) { return group.count; };
+    return found.size() == count && thrust::transform_reduce(cached(), found.data(), found.data() + count, count_of,
+                                                             std::size_t{0}, std::plus<>{}) == n;
+  };
+  compare({"moments" + name + " bins", [&] { found = rows | sl::per_bin(count, first, moments); }, {both_columns}, has_all});
+  compare({"moments" + name + " keys", [&] { found = (rows | sl::per_key(first, moments)).second; }, {both_columns}, has_all});
+
+  sl::device_vector<int> different;
+  compare({"distinct" + name + " keys", [&] { different = sl::distinct(keys); }, {limit(n * sizeof(int), 0)},
+           [&] { return different.size() == count && std::cmp_equal(different[count - 1].get(), count - 1); }});
+}
+
 const suite groupings("groupings", [] {
   statistics();
   for (const unsigned count : {100, 1000, 100'000, 1'000'000, 20'000'000}) {
@@ -88,6 +114,9 @@ const suite groupings("groupings", [] {
     sums_by_key(name + "sequential", spaced_keys{count, 1});
     sums_by_key(name + "multiples of 2^32", spaced_keys{count, std::uint64_t{1} << 32U});
     sums_by_key(name + "99% equal", spaced_keys{count, sparse, 990});
+  }
+  for (const unsigned count : {10, 1000, 100'000, 1'000'000}) {
+    others_by_key(count);
   }
 });
 

@@ -276,6 +276,7 @@ BOOST_AUTO_TEST_CASE(more_keys_than_a_block_holds_are_dealt_into_parts) {
   check("one is common at the end", [&](std::size_t i) { return i > n / 5 * 4 ? 1 : random() % (n / 40); });
   if (test::simulated || !test::keep_small()) {
     check("few", [&](std::size_t /*i*/) { return random() % (n / 100); });
+    check("the sample misses some", [&](std::size_t i) { return random() % 130 == 0 ? i : random() % (n / 110); });
     check("the sample misses many", [&](std::size_t i) { return random() % 12 == 0 ? i : random() % (n / 20); });
     check("all differ", [](std::size_t i) { return i; });
   }

@@ -57,14 +57,15 @@ index_t reduce_in_parts(const call& running, const In& in, Hashed to, key_outloo
   const index_t wanted = round_up(ceil_div(outlook.keys * 115 / 100, held), wave);
   const index_t count = std::min<index_t>(wanted, tuning::most_parts / wave * wave);
 
-  // A part's share of the elements varies as its share of the keys does. This is five standard deviations.
-  const double slack = 1.01 + (5 / std::sqrt(static_cast<double>(outlook.keys) / static_cast<double>(count)));
   const index_t most_places = std::min<index_t>(outlook.spare_bytes / sizeof(words_of<Keyed>), INT32_MAX);
-  const index_t longest = std::min(static_cast<index_t>(static_cast<double>(most_places) / slack),
-                                   std::max<index_t>(tuning::slice, 128 * outlook.keys));
-  if (std::min(longest, in.extent()) < tuning::least_elements) {
+  const index_t wanted_slice = std::min({in.extent(), most_places, std::max<index_t>(tuning::slice, 128 * outlook.keys)});
+  if (wanted_slice < tuning::least_elements) {
     return 0;
   }
+  // A part's share varies with the keys that fall to it, and with those that a slice has. This is five deviations.
+  const auto variance = [&](index_t drawn) { return static_cast<double>(count) / static_cast<double>(drawn); };
+  const double slack = 1.01 + (5 * std::sqrt(variance(outlook.keys) + variance(wanted_slice)));
+  const index_t longest = std::min(static_cast<index_t>(static_cast<double>(most_places) / slack), wanted_slice);
   const index_t slice = round_up(ceil_div(in.extent(), ceil_div(in.extent(), longest)), 16);
   const index_t room = static_cast<index_t>(static_cast<double>(slice) * slack) / count / 8 * 8;
 
