@@ -83,7 +83,8 @@ struct spaced_keys {
 /// Other reductions, on keys that are numbered from 0.
 void others_by_key(unsigned count) {
   constexpr int n = hundred_million;
-  const auto keys = random_vector<unsigned>(n, 1) | sl::transform(spaced_keys{count, 1}) | sl::to<sl::device_vector<int>>();
+  const auto keys =
+      random_vector<unsigned>(n, 1) | sl::transform(spaced_keys{count, 1}) | sl::to<sl::device_vector<int>>();
   const auto values = random_vector<float>(n, 2);
   const auto rows = sl::views::zip(keys, values);
   const auto first = [] SLUICE_FN(int key, float) { return key; };
@@ -97,11 +98,19 @@ void others_by_key(unsigned count) {
     return found.size() == count && thrust::transform_reduce(cached(), found.data(), found.data() + count, count_of,
                                                              std::size_t{0}, std::plus<>{}) == n;
   };
-  compare({"moments" + name + " bins", [&] { found = rows | sl::per_bin(count, first, moments); }, {both_columns}, has_all});
-  compare({"moments" + name + " keys", [&] { found = (rows | sl::per_key(first, moments)).second; }, {both_columns}, has_all});
+  compare({"moments" + name + " bins",
+           [&] { found = rows | sl::per_bin(count, first, moments); },
+           {both_columns},
+           has_all});
+  compare({"moments" + name + " keys",
+           [&] { found = (rows | sl::per_key(first, moments)).second; },
+           {both_columns},
+           has_all});
 
   sl::device_vector<int> different;
-  compare({"distinct" + name + " keys", [&] { different = sl::distinct(keys); }, {limit(n * sizeof(int), 0)},
+  compare({"distinct" + name + " keys",
+           [&] { different = sl::distinct(keys); },
+           {limit(n * sizeof(int), 0)},
            [&] { return different.size() == count && std::cmp_equal(different[count - 1].get(), count - 1); }});
 }
 

@@ -256,14 +256,18 @@ BOOST_AUTO_TEST_CASE(more_keys_than_a_block_holds_are_dealt_into_parts) {
     for (std::size_t i = 0; i < n; ++i) {
       all[numbers[i]].add(values[i]);
     }
+    const ints narrow(numbers);
+    const ints v(values);
+    BOOST_TEST(same(views::zip(narrow, v) | sl::per_bin(n, first{}, in_structs), each(all, &group::structs)));
+
     std::vector<int> taken(n);
     std::iota(taken.begin(), taken.end(), 0);
     const auto count_of = [](const group& g) { return cuda::std::get<0>(g.words); };
     std::erase_if(taken, [&](int number) { return count_of(all[number]) == 0; });
     std::erase_if(all, [&](const group& g) { return count_of(g) == 0; });
 
-    const ints narrow(numbers);
-    const auto rows = views::zip(sl::device_vector<std::uint64_t>(each(numbers, spread{})), ints(values));
+    BOOST_TEST(same(sl::distinct(narrow), taken));
+    const auto rows = views::zip(sl::device_vector<std::uint64_t>(each(numbers, spread{})), v);
     const auto [found, sums] = rows | sl::per_key(first{}, value_sum);
     BOOST_TEST(same(found, each(taken, spread{})));
     BOOST_TEST(same(sums, each(all, [](const group& g) { return cuda::std::get<1>(g.words); })));
@@ -279,6 +283,35 @@ BOOST_AUTO_TEST_CASE(more_keys_than_a_block_holds_are_dealt_into_parts) {
     check("the sample misses some", [&](std::size_t i) { return random() % 130 == 0 ? i : random() % (n / 110); });
     check("the sample misses many", [&](std::size_t i) { return random() % 12 == 0 ? i : random() % (n / 20); });
     check("all differ", [](std::size_t i) { return i; });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(large_states_in_many_bins_name_a_stray_key_and_need_no_wait) {
+  const int bins = static_cast<int>(test::scaled(50'000, 1000));
+  auto keys = generated(3UL * bins, [&](std::size_t i) { return static_cast<int>(i) % bins; });
+  ints k(keys);
+  const auto rows = views::zip(k, ints(keys.size(), 2));
+  group three;
+  for (int i = 0; i < 3; ++i) {
+    three.add(2);
+  }
+  sl::device_vector<decltype(three.structs)> out(bins);
+  const sl::stream stream;
+  const auto run = [&] { sl::per_bin(sl::async(stream), rows, out, bins, first{}, in_structs); };
+  run();
+  stream.wait();
+  sl::fill(out, group{}.structs);
+  {
+    const test::gate closed(stream);
+    run();
+  }
+  stream.wait();
+  BOOST_TEST(same(out, std::vector(bins, three.structs)));
+
+  for (const int stray : {-7, bins}) {
+    k[bins] = stray;
+    BOOST_CHECK_EXCEPTION(std::ignore = rows | sl::per_bin(bins, first{}, in_structs), sl::shape_error,
+                          mentions({"per_bin", "the key " + std::to_string(stray)}));
   }
 }
 

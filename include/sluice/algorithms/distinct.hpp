@@ -14,6 +14,10 @@ template <class Key> struct insert_key {
   }
 };
 
+struct with_no_value : whole_element {
+  template <class Key> SLUICE_DEVICE keyed<Key, bool> operator()(const Key& key) const { return {key, true}; }
+};
+
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -26,9 +30,10 @@ struct distinct_fn {
     using Key = element_t<In>;
     if constexpr (is_key<Key>()) {
       const auto keys = flat(as_view(in));
-      const auto fill = [&](const key_table<Key>& table, key_outlook /*outlook*/, found_groups<Key>& found) {
-        const auto elements = with_gaps(keys);
-        write(running, elements, sink_view<element_t<decltype(elements)>, insert_key<Key>, 4>({table}, keys.extent()));
+      const auto fill = [&](const key_table<Key>& table, key_outlook outlook, found_groups<Key>& found) {
+        if (keys.extent() > 0) {
+          insert(back_end<decltype(keys)::traits.blocked>(running), running, keys, table, outlook);
+        }
         return found.add(running, table, key_in_slot<Key>{table});
       };
       return std::get<0>(group_by_key(running, keys, 0, fill));
@@ -44,13 +49,26 @@ struct distinct_fn {
   SLUICE_USAGE("sl::distinct(x) or sl::distinct(x, out)")
 
 private:
-  template <class V> static auto with_gaps(const V& view) {
+  template <class Call, class V, class Key>
+  static void insert(auto /*by*/, const Call& running, const V& keys, const key_table<Key>& table,
+                     key_outlook /*outlook*/) {
+    const auto sink = [&]<class In>(const In& in) {
+      write(running, in, sink_view<element_t<In>, insert_key<Key>, 4>({table}, keys.extent()));
+    };
     if constexpr (V::traits.filtered) {
-      return gaps_view<V>(view);
+      sink(gaps_view<V>(keys));
     } else {
-      return view;
+      sink(keys);
     }
   }
+
+#if SLUICE_HAS_KERNELS
+  template <class Call, class V, class Key>
+  static void insert(by_kernels /*by*/, const Call& running, const V& keys, const key_table<Key>& table,
+                     key_outlook outlook) {
+    reduce_keyed(running, transform_view(keys, with_no_value{}), hashed_bins{table, no_values{}, no_values{}}, outlook);
+  }
+#endif
 };
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

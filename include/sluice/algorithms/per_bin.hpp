@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sluice/detail/algorithms/bin_states.hpp>
+#include <sluice/detail/algorithms/reduce_keyed.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -52,7 +53,9 @@ struct per_bin_fn {
 
       const transform_view in(view, to_own_bin<T, KeyOf, Reducer>{{}, key_of, reducer});
       auto own = filled_bins(running, in, reducer, count, [&](auto by, const auto& out) {
-        run_reduce_by_index(by, in, out, reducer.op(), stray_keys(running, count));
+        if (!try_by_hash(by, running, view, key_of, reducer, out)) {
+          run_reduce_by_index(by, in, out, reducer.op(), stray_keys(running, count));
+        }
       });
       if constexpr (!std::same_as<decltype(to), new_container>) {
         running.settle(); // A stray key throws here, before anything is overwritten.
@@ -68,6 +71,34 @@ struct per_bin_fn {
                "sl::sum")
 
 private:
+  static bool try_by_hash(const auto&... /*args*/) { return false; }
+
+#if SLUICE_HAS_KERNELS
+  /// Where each element would otherwise take a lock in global memory. It may evaluate an element more than once.
+  template <class Call, class V, class KeyOf, class Reducer, class Out>
+    requires(sizeof(typename Reducer::value) > 8 && !V::traits.tees &&
+             global_bins<Out, decltype(std::declval<Reducer>().op())>::takes_locks &&
+             hashable<typename element_result<KeyOf, element_t<V>>::type>)
+  static bool try_by_hash(const by_kernels& /*by*/, const Call& running, const V& view, const KeyOf& key_of,
+                          const Reducer& reducer, const Out& out) {
+    using Key = typename element_result<KeyOf, element_t<V>>::type;
+    const auto bins = shared_by_blocks(running, out, reducer.op());
+    if (view.extent() < partition_by_hash_tuning::least_with_locks ||
+        out.extent() <= places_in_tables<typename Reducer::value, decltype(reducer.op())>()) {
+      return false;
+    }
+    index_t keys = std::min(out.extent(), view.extent());
+    if constexpr (!Call::is_async) {
+      keys = std::min(keys, guess_key_count(running, transform_view(view, key_of)));
+    }
+    const transform_view in(view, with_own_key<element_t<V>, KeyOf, Reducer>{{}, key_of, reducer});
+    const indexed_bins<Key, std::remove_const_t<decltype(bins)>, Reducer> to{bins, reducer,
+                                                                             stray_keys(running, out.extent())};
+    reduce_keyed(running, in, to, {keys, 2 * view.extent() * V::traits.bytes});
+    return true;
+  }
+#endif
+
   struct alone {
     template <class Bins> Bins operator()(const auto& /*reducer*/, Bins bins) const { return bins; }
   };

@@ -2,17 +2,21 @@
 #ifndef SLUICE_ALGORITHMS_PER_KEY_HPP
 #define SLUICE_ALGORITHMS_PER_KEY_HPP
 
-#include <sluice/detail/algorithms/fill_by_key.hpp>
+#include <sluice/detail/algorithms/bin_states.hpp>
+#include <sluice/detail/algorithms/group_by_key.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
-template <class T, class KeyOf, class BinReducer> struct with_own_key : whole_element {
-  mutable KeyOf key_of;
+/// An element's bin is its key's slot.
+template <class Key, class BinReducer> struct to_slot_of_key {
+  using in_bin = keyed<index_t, typename BinReducer::value>;
+
+  key_table<Key> table;
   BinReducer reducer;
 
-  SLUICE_DEVICE keyed<typename element_result<KeyOf, T>::type, typename BinReducer::carried>
-  operator()(const T& element) const {
-    return {call_on(key_of, element), reducer.carry(element)};
+  SLUICE_DEVICE optional<in_bin> operator()(const keyed<Key, typename BinReducer::carried>& element) const {
+    const index_t slot = table.insert(element.key);
+    return slot < 0 ? nullopt : optional<in_bin>(in_bin{slot, reducer.value_of(element.value)});
   }
 };
 
@@ -29,6 +33,24 @@ template <class Key, class Bin, class Finish> struct group_in_slot {
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
+
+template <class ByThrust, class In, class Key, class Out, class BinReducer>
+void fill_by_key(ByThrust by, const In& in, const key_table<Key>& table, const Out& out, const BinReducer& reducer,
+                 key_outlook /*outlook*/) {
+  if constexpr (!std::same_as<ByThrust, by_nothing>) {
+    const present_view in_slots(transform_view(in, to_slot_of_key<Key, BinReducer>{table, reducer}));
+    run_reduce_by_index(by, in_slots, out, reducer.op(), fault_reporter{});
+  }
+}
+
+#if SLUICE_HAS_KERNELS
+template <class In, class Key, class Out, class BinReducer>
+void fill_by_key(by_kernels by, const In& in, const key_table<Key>& table, const Out& out, const BinReducer& reducer,
+                 key_outlook outlook) {
+  const auto bins = shared_by_blocks(by.running, out, reducer.op());
+  reduce_keyed(by.running, in, hashed_bins{table, bins, reducer}, outlook);
+}
+#endif
 
 struct per_key_fn {
   static constexpr step_traits traits{.name = "per_key"};

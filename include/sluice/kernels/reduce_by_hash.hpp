@@ -1,7 +1,6 @@
-// Combines each element into the bin of its key's slot in a table.
+// Combines each element into the bin of its key, in a destination of hashed_bins.hpp.
 #pragma once
 
-#include <sluice/detail/views/key_table.hpp>
 #include <sluice/kernels/block/key_numbers.hpp>
 #include <sluice/kernels/block/shared_totals.hpp>
 #include <sluice/kernels/tuning.hpp>
@@ -9,33 +8,8 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-/// The table in global memory, and a bin for each of its slots. Where no two blocks share a key, its first `listed`
-/// slots may be set aside, for each block to list the keys that it has numbered. That takes no atomics.
-template <class Key, class Bins, class Reducer> struct hashed_bins {
-  using key_type = Key;
-  using value = typename Reducer::value;
-  using totals = shared_totals<value, typename Bins::operation>;
-
-  key_table<Key> table;
-  Bins bins;
-  Reducer reducer;
-  index_t listed = 0;
-
-  SLUICE_DEVICE void combine(const key_code<Key>& key, const value& more) const {
-    if (const index_t slot = table.without_first(listed).insert(key); slot >= 0) {
-      bins.combine(listed + slot, more);
-    }
-  }
-
-  /// For a key that this block has numbered, of `capacity`.
-  SLUICE_DEVICE void combine(const key_code<Key>& key, const value& more, unsigned number, unsigned capacity) const {
-    if (listed == 0) {
-      combine(key, more);
-    } else {
-      bins.combine(table.put((simt::block_index() * capacity) + number, key), more);
-    }
-  }
-};
+template <class Destination>
+using totals_for = shared_totals<typename Destination::value, typename decltype(Destination::bins)::operation>;
 
 /// How a block divides its shared memory.
 struct key_cache_plan {
@@ -46,11 +20,11 @@ struct key_cache_plan {
 };
 
 /// For about `keys` keys, or as many as fit with at least so many copies.
-template <class Hashed> key_cache_plan plan_key_cache(index_t keys, int copy_bits = 0) {
+template <class Destination> key_cache_plan plan_key_cache(index_t keys, int copy_bits = 0) {
   using tuning = reduce_by_hash_tuning;
-  constexpr index_t code_bytes = sizeof(key_code<typename Hashed::key_type>);
+  constexpr index_t code_bytes = sizeof(key_code<typename Destination::key_type>);
   constexpr index_t slot_bytes = sizeof(unsigned);
-  const auto bytes_for = [](int bits) { return code_bytes + (index_t{Hashed::totals::place_bytes} << bits); };
+  const auto bytes_for = [](int bits) { return code_bytes + (index_t{totals_for<Destination>::place_bytes} << bits); };
   const index_t room = std::min<index_t>(tuning::most_bytes, simt::shared_memory_limit()) - 64 - code_bytes;
   const auto fitting = [&](int bits) { return room / (bytes_for(bits) + (tuning::least_slots * slot_bytes)); };
 
@@ -64,12 +38,21 @@ template <class Hashed> key_cache_plan plan_key_cache(index_t keys, int copy_bit
           static_cast<std::size_t>(code_bytes + (held * bytes_for(copy_bits)) + (slot_count * slot_bytes))};
 }
 
+/// Whether a kernel is to run, by a flag that an earlier one may have set. Without a flag it is.
+struct run_if {
+  const unsigned* flag = nullptr;
+  bool is_set = false;
+
+  SLUICE_DEVICE bool operator()() const { return flag == nullptr || (*flag != 0) == is_set; }
+};
+
 /// The elements from `first` up to `last`, in a piece for each block. The pieces start `stride` apart.
 struct block_pieces {
   index_t first;
   index_t last;
   index_t stride;
   const unsigned* lengths = nullptr; ///< Without them the pieces adjoin.
+  run_if are_wanted;
 
   /// This warp's, in a block of `Warps`.
   template <int Warps, int Batch> [[nodiscard]] SLUICE_DEVICE interval<> of_warp() const {
@@ -85,11 +68,11 @@ struct block_pieces {
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-// A block keeps totals for the first keys that it meets, and at the end combines those into the table. Other keys go
-// straight there.
-template <class In, class Hashed, class Tuning> struct reduce_by_hash_kernel : Tuning {
-  using Key = typename Hashed::key_type;
-  using T = typename Hashed::value;
+// A block keeps totals for the first keys that it meets, and at the end combines those into the destination. Other keys
+// go straight there.
+template <class In, class Destination, class Tuning> struct reduce_by_hash_kernel : Tuning {
+  using Key = typename Destination::key_type;
+  using T = typename Destination::value;
   using code = key_code<Key>;
   using carried = decltype(In::value_type::value);
   static constexpr bool is_wide = sizeof(T) > 8 || code::length > 1 || In::traits.bytes > 16;
@@ -104,26 +87,33 @@ template <class In, class Hashed, class Tuning> struct reduce_by_hash_kernel : T
   };
 
   In in;
-  Hashed to;
+  Destination to;
   key_cache_plan plan;
   block_pieces pieces;
 
   /// The destination, with the block's numbers for bins.
   struct numbered_bins {
-    const Hashed& to;
+    const Destination& to;
     key_numbers<Key> numbers;
 
     SLUICE_DEVICE T operator()(const T& a, const T& b) const { return to.bins(a, b); }
     [[nodiscard]] SLUICE_DEVICE index_t count() const { return numbers.capacity; }
     SLUICE_DEVICE void combine(index_t number, const T& value) const {
       const auto own = static_cast<unsigned>(number);
-      to.combine(numbers.code_of(own), value, own, numbers.capacity);
+      if constexpr (Destination::can_list) {
+        to.combine(numbers.code_of(own), value, own, numbers.capacity);
+      } else {
+        to.combine(numbers.code_of(own), value);
+      }
     }
   };
 
   SLUICE_DEVICE void operator()(shared& memory) const {
+    if (!pieces.are_wanted()) {
+      return;
+    }
     auto* const codes = reinterpret_cast<unsigned long long*>(&memory + 1);
-    const typename Hashed::totals totals{codes + ((plan.keys + 1) * code::length), plan.keys << plan.copy_bits};
+    const totals_for<Destination> totals{codes + ((plan.keys + 1) * code::length), plan.keys << plan.copy_bits};
     auto* const tagged = advance_bytes(static_cast<unsigned*>(totals.room), totals.places * totals.place_bytes);
     const numbered_bins bins{to, {&memory.used, tagged, codes, plan.slot_count, plan.keys}};
 
@@ -250,27 +240,29 @@ template <class In, class Hashed, class Tuning> struct reduce_by_hash_kernel : T
 };
 
 /// For a block that meets about so many keys. Of far too many it keeps a few, in copies, which serves the commonest.
-template <class Hashed> key_cache_plan plan_for_guess(index_t keys) {
-  const key_cache_plan most = plan_key_cache<Hashed>(keys + (keys / 16) + 2);
-  return keys <= 2 * most.keys ? most : plan_key_cache<Hashed>(reduce_by_hash_tuning::common_keys, 4);
+template <class Destination> key_cache_plan plan_for_guess(index_t keys) {
+  const key_cache_plan most = plan_key_cache<Destination>(keys + (keys / 16) + 2);
+  return keys <= 2 * most.keys ? most : plan_key_cache<Destination>(reduce_by_hash_tuning::common_keys, 4);
 }
 
 /// `in` yields `keyed` values.
-template <class In, class Hashed>
-void reduce_pieces_by_hash(const call& running, const In& in, const Hashed& to, block_pieces pieces,
+template <class In, class Destination>
+void reduce_pieces_by_hash(const call& running, const In& in, const Destination& to, block_pieces pieces,
                            key_cache_plan plan) {
   launch(running, pieces.last - pieces.first, ceil_div(pieces.last - pieces.first, pieces.stride),
-         reduce_by_hash_kernel<In, Hashed, reduce_by_hash_tuning>{{}, in, to, plan, pieces}, plan.bytes);
+         reduce_by_hash_kernel<In, Destination, reduce_by_hash_tuning>{{}, in, to, plan, pieces}, plan.bytes);
 }
 
-/// The same for all the elements from `first` on, in whole waves of one block on each multiprocessor.
-template <class In, class Hashed>
-void reduce_by_hash(const call& running, const In& in, const Hashed& to, index_t first, index_t keys) {
+/// The same for some adjacent elements, in whole waves of one block on each multiprocessor.
+template <class In, class Destination>
+void reduce_by_hash(const call& running, const In& in, const Destination& to, interval<> range, index_t keys,
+                    run_if is_wanted = {}) {
   using tuning = reduce_by_hash_tuning;
-  const index_t size = in.extent() - first;
+  const index_t size = range.last - range.first;
   const index_t waves = ceil_div(size, index_t{running.multiprocessors()} * tuning::most_per_block);
   const index_t share = round_up(ceil_div(size, waves * running.multiprocessors()), 4 * tuning::threads);
-  reduce_pieces_by_hash(running, in, to, {first, in.extent(), share}, plan_for_guess<Hashed>(keys));
+  reduce_pieces_by_hash(running, in, to, {range.first, range.last, share, nullptr, is_wanted},
+                        plan_for_guess<Destination>(keys));
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

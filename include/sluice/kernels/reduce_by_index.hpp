@@ -184,7 +184,7 @@ bool try_private_bins(const call& running, const In& in, const Bins& bins, fault
 /// `in` is not empty, and yields `keyed` values.
 template <class In, class Out, class Op>
 void run_reduce_by_index(by_kernels by, const In& in, const Out& out, const Op& op, fault_reporter stray) {
-  const global_bins<Out, Op> bins{out, op, static_cast<unsigned*>(by.running.borrow_workspace().zeroed)};
+  const auto bins = shared_by_blocks(by.running, out, op);
   constexpr int value_bytes = sizeof(In::value_type::value);
   if constexpr (value_bytes <= 8) {
     reduce_by_atomics(by.running, in, bins, stray);

@@ -159,6 +159,12 @@ template <class In, class Bins, class Tuning> struct reduce_into_tables_kernel :
   }
 };
 
+/// How many values a block has room for.
+template <class T, class Op> int places_in_tables() {
+  const std::size_t room = std::min<std::size_t>(tables_tuning::most_bytes, simt::shared_memory_limit() - 64);
+  return static_cast<int>(room / warp_table<T, Op>::place_bytes);
+}
+
 /// For `count` bins, where there is room for `places` and a block has `warps`.
 inline table_plan plan_tables(index_t count, int places, int warps) {
   const auto bits_in = [](index_t number) {
@@ -178,8 +184,8 @@ template <class In, class Bins>
 void reduce_into_tables(const call& running, const In& in, const Bins& bins, fault_reporter stray) {
   using kernel = reduce_into_tables_kernel<In, Bins, tables_tuning>;
   constexpr std::size_t place_bytes = kernel::table_type::place_bytes;
-  const std::size_t room = std::min<std::size_t>(kernel::most_bytes, simt::shared_memory_limit() - 64);
-  const table_plan plan = plan_tables(bins.out.extent(), static_cast<int>(room / place_bytes), kernel::warps);
+  const int places = places_in_tables<typename kernel::T, typename Bins::operation>();
+  const table_plan plan = plan_tables(bins.out.extent(), places, kernel::warps);
   const index_t share =
       round_up(ceil_div(in.extent(), index_t{running.multiprocessors()} * plan.workers), kernel::batch);
   const index_t blocks = ceil_div(in.extent(), share * plan.workers);

@@ -157,7 +157,8 @@ struct partition_by_hash_tuning {
   static constexpr int most_parts = 4096;
   static constexpr int most_bytes = 220 * 1024;
   static constexpr int least_elements = 1 << 21; // For fewer, the extra launches cost more than they save.
-  static constexpr int slice = 1 << 25;          // At least, so that scratch is small where the keys are few.
+  static constexpr int least_with_locks = 1 << 16;
+  static constexpr int slice = 1 << 25; // At least, so that scratch is small where the keys are few.
 };
 
 /// Long runs for each thread pay for its search in every merge.

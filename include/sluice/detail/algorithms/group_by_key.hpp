@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/algorithms/count.hpp>
-#include <sluice/detail/algorithms/count_keys.hpp>
+#include <sluice/detail/algorithms/reduce_keyed.hpp>
 #include <sluice/detail/algorithms/sort_adjacent.hpp>
 #include <sluice/detail/views/present.hpp>
 #include <sluice/views/gather.hpp>
@@ -15,11 +15,6 @@ template <class Key> constexpr auto is_key() {
                                "pair of those; give the members of a struct as a tuple");
   return hashable<Key>;
 }
-
-struct key_outlook {
-  index_t keys;        ///< A guess.
-  index_t spare_bytes; ///< Of scratch, beside the table.
-};
 
 /// The sizes of table to try for some elements. One that would take nearly twice their bytes is split into rounds.
 class table_sizes {

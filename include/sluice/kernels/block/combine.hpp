@@ -51,6 +51,7 @@ template <class Out, class Op> struct global_bins {
   static constexpr bool in_memory = std::is_lvalue_reference_v<typename Out::reference>;
   /// Otherwise threads that meet at a bin take turns, each with a trip to memory.
   static constexpr bool adds_natively = in_memory && hardware_addition<Op, T>;
+  static constexpr bool takes_locks = !in_memory || !(comes_apart<Op> || fills_a_word<T>);
 
   Out out;
   mutable Op op;
@@ -63,15 +64,20 @@ template <class Out, class Op> struct global_bins {
 
   template <class V> SLUICE_DEVICE void combine(index_t bin, const V& given) const {
     const T value = convert<T>(given);
-    if constexpr (in_memory && comes_apart<Op>) {
+    if constexpr (takes_locks) {
+      with_lock(locks + (bin & (lock_count - 1)), [&] { assign(out.element(bin), op(read(out, bin), value)); });
+    } else if constexpr (comes_apart<Op>) {
       op.for_each_word(out.element(bin), value,
                        [](auto& word, const auto& more, const auto& how) { combine_atomically(word, more, how); });
-    } else if constexpr (in_memory && fills_a_word<T>) {
-      combine_atomically(out.element(bin), value, op);
     } else {
-      with_lock(locks + (bin & (lock_count - 1)), [&] { assign(out.element(bin), op(read(out, bin), value)); });
+      combine_atomically(out.element(bin), value, op);
     }
   }
 };
+
+template <class Out, class Op>
+global_bins<Out, Op> shared_by_blocks(const call& running, const Out& out, const Op& op) {
+  return {out, op, static_cast<unsigned*>(running.borrow_workspace().zeroed)};
+}
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -109,6 +109,7 @@ struct partition_by_hash_tuning : two_warps {
   static constexpr int most_parts = 128;
   static constexpr int most_bytes = 12 * 1024;
   static constexpr int least_elements = 1000;
+  static constexpr int least_with_locks = 500;
   static constexpr int slice = 3000;
 };
 
