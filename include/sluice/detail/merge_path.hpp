@@ -2,18 +2,13 @@
 #pragma once
 
 #include <sluice/detail/divider.hpp>
+#include <sluice/detail/interval.hpp>
 #include <sluice/detail/segments.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
 /// What is kept when two sorted ranges are merged.
 enum class merge_kind : std::uint8_t { all, set_union, intersection, difference, symmetric_difference };
-
-/// The positions from `first` up to `last`.
-template <class Index = index_t> struct interval {
-  Index first;
-  Index last;
-};
 
 template <class Index> SLUICE_DEVICE Index clamped(Index value, Index least, Index most) {
   return value < least ? least : (value > most ? most : value); // NOLINT(*-nested-conditional-operator)

@@ -1,6 +1,7 @@
 // Combines each element into the bin of its key, in a destination of hashed_bins.hpp.
 #pragma once
 
+#include <sluice/detail/interval.hpp>
 #include <sluice/kernels/block/key_numbers.hpp>
 #include <sluice/kernels/block/shared_totals.hpp>
 #include <sluice/kernels/tuning.hpp>
