@@ -366,8 +366,7 @@ BOOST_AUTO_TEST_CASE(nans_are_one_key_and_so_are_zeros) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(scratch_follows_the_groups_and_stays_within_twice_the_input, B, back_ends) {
-  const std::size_t n = test::keep_small() ? 40'000 : 4'000'000;
-  const auto scratch_for = [&](std::uint64_t groups) {
+  const auto scratch_for = [](std::size_t n, std::uint64_t groups) {
     const sl::device_vector<std::uint64_t> k(generated(n, [&](std::uint64_t i) { return (i % groups) * 977; }));
     test::counting_resource memory;
     const auto found =
@@ -375,10 +374,16 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scratch_follows_the_groups_and_stays_within_twice_
     BOOST_TEST(found.first.size() == groups);
     return memory.most_live - memory.live;
   };
-  const std::size_t input = n * (sizeof(std::uint64_t) + sizeof(int));
-  BOOST_TEST(scratch_for(100) < input / 2);
-  BOOST_TEST(scratch_for(n / 3) <= 2 * input);
-  BOOST_TEST(scratch_for(n) <= 2 * input);
+  for (const std::size_t n : {40'000, 700'000, 4'000'000}) {
+    BOOST_TEST_INFO_SCOPE(n << " rows");
+    const std::size_t input = n * (sizeof(std::uint64_t) + sizeof(int));
+    BOOST_TEST(scratch_for(n, 100) < input / 2);
+    BOOST_TEST(scratch_for(n, n / 3) <= 2 * input);
+    BOOST_TEST(scratch_for(n, n) <= 2 * input);
+    if (test::keep_small()) {
+      break;
+    }
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

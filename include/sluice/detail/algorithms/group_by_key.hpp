@@ -77,6 +77,12 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 /// Different keys, and perhaps a value for each, gathered from the rounds of a table.
 template <class Key, class... Value> class found_groups {
 public:
+  /// The scratch that `add` may take for each slot, since the GPU's fallback compacts through a copy.
+  template <class Call> static constexpr std::size_t staged_bytes() {
+    using group = cuda::std::tuple<Key, Value...>;
+    return SLUICE_COMPILES_FOR_GPU && !uses_kernels<Call, blocks_kernels<group>> ? sizeof(group) : 0;
+  }
+
   /// `describe(slot)` gives the key, or a tuple of the key and the value. It is false if the table is full.
   template <class Call, class Describe>
   bool add(const Call& running, const key_table<Key>& table, const Describe& describe) {
@@ -151,7 +157,8 @@ auto group_by_key(const Call& running, const Keys& keys, std::size_t more_bytes,
   must_wait<Call>();
   using Key = element_t<Keys>;
   const index_t elements = keys.extent();
-  const table_sizes sizes(elements, Keys::traits.bytes, sizeof(key_code<Key>) + more_bytes);
+  const std::size_t staged_bytes = found_groups<Key, Value...>::template staged_bytes<Call>();
+  const table_sizes sizes(elements, Keys::traits.bytes, sizeof(key_code<Key>) + more_bytes + staged_bytes);
   found_groups<Key, Value...> found;
   index_t guess = elements <= table_sizes::few_elements ? elements : guess_key_count(running, keys);
   table_size size = sizes.for_keys(guess);
