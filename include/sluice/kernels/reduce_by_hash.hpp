@@ -26,7 +26,8 @@ template <class Destination> key_cache_plan plan_key_cache(index_t keys, int cop
   constexpr index_t code_bytes = sizeof(key_code<typename Destination::key_type>);
   constexpr index_t slot_bytes = sizeof(unsigned);
   const auto bytes_for = [](int bits) { return code_bytes + (index_t{totals_for<Destination>::place_bytes} << bits); };
-  const index_t room = std::min<index_t>(tuning::most_bytes, simt::shared_memory_limit()) - 64 - code_bytes;
+  const auto limit = static_cast<index_t>(simt::shared_memory_limit());
+  const index_t room = std::min<index_t>(tuning::most_bytes, limit) - 64 - code_bytes;
   const auto fitting = [&](int bits) { return room / (bytes_for(bits) + (tuning::least_slots * slot_bytes)); };
 
   const index_t wanted = std::max<index_t>(keys, tuning::least_keys);

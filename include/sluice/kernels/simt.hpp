@@ -38,7 +38,7 @@ SLUICE_DEVICE int popcount(unsigned bits) { return __popc(bits); }
 
 /// The greater or the lesser, or NaN if either is one, in one instruction. It needs sm_80.
 template <bool Greater> SLUICE_DEVICE float extreme(float a, float b) {
-  if constexpr (Greater) {
+  if constexpr (Greater) { // NOLINT(bugprone-branch-clone): the branches differ in their assembly
     asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   } else {
     asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
