@@ -3,7 +3,6 @@
 #include "support/types.hpp"
 
 #include <sluice/algorithms/compact.hpp>
-#include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/run_length_encode.hpp>
 #include <sluice/algorithms/top_k.hpp>
 #include <sluice/views.hpp>
@@ -26,16 +25,6 @@ struct add_triples {
 struct odd_value {
   SLUICE_FN bool operator()(int /*key*/, int value) const { return value % 2 != 0; }
 };
-
-std::vector<sl::indexed<float>> greatest_of(std::span<const float> values, std::size_t k) {
-  std::vector<sl::indexed<float>> all;
-  for (const float v : values) {
-    all.push_back({std::ssize(all), v});
-  }
-  std::ranges::stable_sort(all, std::greater<>{}, &sl::indexed<float>::value);
-  all.resize(std::min(k, all.size()));
-  return all;
-}
 
 } // namespace
 
@@ -110,37 +99,6 @@ BOOST_AUTO_TEST_CASE(histograms_and_run_lengths) {
   const auto [values, lengths] = ints{4, 4, 4, 1, 4, 4} | sl::run_length_encode;
   BOOST_TEST(same(values, {4, 1, 4}));
   BOOST_TEST(same(lengths, {3, 1, 2}));
-}
-
-BOOST_AUTO_TEST_CASE_TEMPLATE(top_k_of_random_sorted_equal_and_contrary_inputs, B, back_ends) {
-  const std::size_t n = test::keep_small() ? 160'000 : 2'000'003;
-  auto random = test::random_values<float>(n, -30'000, 30'000);
-  auto sorted = random;
-  std::ranges::sort(sorted);
-  auto contrary = random; // The sample holds only the least elements.
-  for (std::uint64_t i = 0; i < n / 512; ++i) {
-    contrary[(i * 512) + ((i * 0x9E3779B97F4A7C15U) >> 55U)] = -INFINITY;
-  }
-  for (const auto& values : {random, sorted, std::vector(n, 2.F), contrary}) {
-    const sl::device_vector<float> x(values);
-    BOOST_TEST(same(sl::top_k(B::policy, x, 3), greatest_of(values, 3)));
-    for (const std::size_t k : {0, 1, 700, 5000}) {
-      BOOST_TEST(same(x.subspan(0, 2000) | sl::top_k(B::policy, k), greatest_of(std::span(values).first(2000), k)));
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE_TEMPLATE(top_k_of_each_row, B, back_ends) {
-  for (const auto& [rows, cols] : {std::pair<std::size_t, std::size_t>{9, 1}, {9, 40}, {5, 777}, {1, 17'000}}) {
-    const auto values = test::random_values<float>(rows * cols, -20, 20);
-    std::vector<sl::indexed<float>> expected;
-    for (std::size_t row = 0; row < rows; ++row) {
-      std::ranges::copy(greatest_of(std::span(values).subspan(row * cols, cols), 33), std::back_inserter(expected));
-    }
-    const auto found = sl::device_matrix<float>(rows, cols, values) | sl::per_row(B::policy, sl::top_k(33));
-    BOOST_TEST(found.rows() == rows);
-    BOOST_TEST(same(found, expected));
-  }
 }
 
 BOOST_AUTO_TEST_CASE(top_k_puts_nans_first_and_takes_the_zeros_as_equal) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sluice/fallback/merge_sort.hpp>
+#include <sluice/fallback/select.hpp>
 #include <sluice/fallback/select_rows.hpp>
 #include <sluice/matmul/fallback.hpp>
 

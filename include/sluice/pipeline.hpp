@@ -5,8 +5,11 @@
 #define SLUICE_LEAN // Each header below then leaves out its last part, which is its Thrust.
 #include <sluice/algorithms/adjacent_difference.hpp>
 #include <sluice/algorithms/arg_extreme.hpp>
+#include <sluice/algorithms/argsort.hpp>
 #include <sluice/algorithms/binary_search.hpp>
 #include <sluice/algorithms/bit_operations.hpp>
+#include <sluice/algorithms/bucket.hpp>
+#include <sluice/algorithms/by.hpp>
 #include <sluice/algorithms/compact.hpp>
 #include <sluice/algorithms/count.hpp>
 #include <sluice/algorithms/count_if.hpp>
@@ -28,11 +31,13 @@
 #include <sluice/algorithms/min_max.hpp>
 #include <sluice/algorithms/minimum.hpp>
 #include <sluice/algorithms/moments.hpp>
+#include <sluice/algorithms/nth_smallest.hpp>
 #include <sluice/algorithms/partition.hpp>
 #include <sluice/algorithms/per_bin.hpp>
 #include <sluice/algorithms/per_key.hpp>
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/per_segment.hpp>
+#include <sluice/algorithms/quantiles.hpp>
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/algorithms/reduce_by_index.hpp>
 #include <sluice/algorithms/reduce_by_key.hpp>

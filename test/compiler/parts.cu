@@ -12,10 +12,11 @@ int main() { // NOLINT(*-exception-escape)
 #if defined(ALONE) || defined(ADDED_HEADERS)
   sl::fill(sl::fallback, x, 1);
   sl::sum(sl::fallback, x);    // needs <sluice/fallback.hpp>
-  sl::sort(x);                 // needs <sluice/algorithms/sort.hpp>
+  sl::sort(sl::fallback, x);   // needs <sluice/algorithms/sort.hpp>
   sl::merge(x, x);             // needs <sluice/algorithms/merge.hpp>
   sl::shuffle(x, 1);           // needs <sluice/algorithms/shuffle.hpp>
   sl::sum(x.begin(), x.end()); // needs <sluice/sluice.hpp>
 #endif
+  sl::sort(x);
   return static_cast<int>(sl::sum(x));
 }

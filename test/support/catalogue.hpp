@@ -239,6 +239,10 @@ template <class P> std::vector<entry<P>> selecting() {
       {"sort", [](P p, ints x, ints out) { sl::sort(p, x, out); }, [](const host& x) { return sorted(x); }},
       {"top_k", [](P p, ints x, ints out) { put(p, sl::top_k(p, x, 10), out); },
        [](const host& x) { return places_of_largest(x, 10); }},
+      {"argsort", [](P p, ints x, ints out) { sl::argsort(p, x, out, std::greater<>{}); },
+       [](const host& x) { return places_of_largest(x, x.size()); }},
+      {"quantiles", [](P p, ints x, ints out) { x.empty() ? 0 : sl::quantiles(p, x, out, {1, 0}); },
+       [](const host& x) { return x.empty() ? host{} : host{std::ranges::max(x), std::ranges::min(x)}; }},
       {"merge", [](P p, ints x, ints out) { sl::merge(p, sorted(p, x), sorted(p, x), out); },
        [](host x) {
          x.reserve(2 * x.size());

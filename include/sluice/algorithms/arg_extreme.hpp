@@ -57,8 +57,6 @@ template <bool Greatest, class Less> struct by_comparison {
   }
 };
 
-template <class T> SLUICE_FN indexed<T> no_element() { return {-1, zero_value<T>()}; }
-
 /// For a filtered view, where an element's index is how many survivors come before it.
 template <class T, class Displaces, class Index = index_t> struct extreme_survivor_reducer {
   struct bare_state {

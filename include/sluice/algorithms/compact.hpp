@@ -7,8 +7,11 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 struct compact_fn : filter_fn {
-  static constexpr step_traits traits{
-      .name = "compact", .kind = step_kind::lazy, .lifts = lifting::element_wise, .reads_once = true};
+  static constexpr step_traits traits{.name = "compact",
+                                      .kind = step_kind::lazy,
+                                      .lifts = lifting::element_wise,
+                                      .reads_once = true,
+                                      .minds_products = true};
 
   template <class Call, device_range In, device_range Out, function_of<In> Keep>
   static auto run(const Call& running, In& in, Out& out, const Keep& keep) {

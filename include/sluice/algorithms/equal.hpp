@@ -8,7 +8,8 @@
 namespace SLUICE_LAUNCH_NAMESPACE {
 
 template <report Report> struct compare_fn {
-  static constexpr step_traits traits{.name = Report == report::index ? "mismatch" : "equal", .binds_a_range = true};
+  static constexpr step_traits traits{
+      .name = Report == report::index ? "mismatch" : "equal", .binds_a_range = true, .minds_products = true};
   template <class... Args> static constexpr bool binds = range_and_function<Args...>;
 
   template <class Call, device_range A, device_range B, function_object Equal = cuda::std::equal_to<>>

@@ -22,12 +22,14 @@ void compact_into(const Call& running, const In& in, const Out& out, index_t* co
     through_temporary<T>(running, out, room, [&](const auto& to) { compact_into(running, in, to, count); }, count);
   } else {
     const bool in_place = overlap_of(in, out) == overlap::in_place;
-    run_compact(back_end<In::traits.blocked, Out::traits.blocked>(running), in, taking<T>(out), in_place, count);
+    run_compact(back_end<In::traits.blocked, Out::traits.blocked>(running), readable(running, in).view, taking<T>(out),
+                in_place, count);
   }
 }
 
 struct into_fn {
-  static constexpr step_traits traits{.name = "into", .binds_a_range = true, .reads_once = true, .holds = true};
+  static constexpr step_traits traits{
+      .name = "into", .binds_a_range = true, .reads_once = true, .holds = true, .minds_products = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (device_range<Args> && ...);
 
   template <class Out> static auto hold(Out&& out) { return as_destination(std::forward<Out>(out)); }

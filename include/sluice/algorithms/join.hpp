@@ -114,7 +114,11 @@ private:
     const index_t size = extent_of(of_right);
     const auto order = buffer<index_t>::scratch(running, size);
     write(running, iota_fn{}(size), memory_view(order.view()));
-    sort_by_merging(running, of_right.view(), order.view());
+    if constexpr (Call::uses_fallback) { // CUB's sort is in a header that a join does not ask for.
+      merge_sort(running, views::zip(of_right.view(), order.view()), by_first<default_order>{}, one_group{});
+    } else {
+      sort_adjacent(running, of_right.view(), default_order{}, order.view());
+    }
     const auto parts = buffer<interval<>>::scratch(running, size);
     write(running, as_view(of_right),
           sink_view<index_t, note_ends_of_groups, 1>({of_right.view(), parts.data()}, size));

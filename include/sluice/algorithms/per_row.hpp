@@ -61,7 +61,7 @@ struct col_groups : line_groups<col_groups> {
 };
 
 template <class Groups> struct per_line_fn {
-  static constexpr step_traits traits{.name = Groups::name};
+  static constexpr step_traits traits{.name = Groups::name, .minds_products = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (closure<Args> && ...);
 
   template <class Call, device_range In, closure Step> static auto run(const Call& running, In& in, const Step& step) {

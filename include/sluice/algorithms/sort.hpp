@@ -2,6 +2,7 @@
 #ifndef SLUICE_ALGORITHMS_SORT_HPP
 #define SLUICE_ALGORITHMS_SORT_HPP
 
+#include <sluice/algorithms/by.hpp>
 #include <sluice/detail/algorithms/adjacent.hpp>
 #include <sluice/detail/algorithms/segmented.hpp>
 #include <sluice/detail/algorithms/sort_adjacent.hpp>
@@ -12,7 +13,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 struct sorted_fn;
 
 struct sort_fn {
-  static constexpr step_traits traits{.name = "sort", .lifts = lifting::own, .in_place = true};
+  static constexpr step_traits traits{.name = "sort", .lifts = lifting::own, .in_place = true, .minds_products = true};
   template <class... Args> static constexpr bool binds = optional_function<Args...>;
 
   using yielding = sorted_fn;
@@ -31,6 +32,14 @@ struct sort_fn {
     if constexpr (std::same_as<element_t<In>, element_t<Out>>) {
       if constexpr (filtered_range<In>) {
         must_wait<Call>();
+      }
+      if constexpr (is_span_of<view_t<In&>, element_t<In>> &&
+                    std::same_as<view_t<Out&>, memory_view<span<element_t<In>>>>) {
+        if (out.size() >= in.size() && overlap_of(as_view(in), as_view(out)) == overlap::none) {
+          sort_into<Call, element_t<In>>(running, as_view(in).memory(), as_view(out).memory().subspan(0, in.size()),
+                                         less);
+          return in.size();
+        }
       }
       const std::size_t count = store(running, in, out);
       auto written = slice(flat(as_view(out)), 0, static_cast<index_t>(count));
@@ -55,25 +64,44 @@ struct sort_fn {
   template <class Call, class V, class Destination, class Less = default_order>
   static auto each(const Call& running, each_row /*groups*/, const V& view, const Destination& to,
                    const Less& less = {}) {
-    const auto sort = [&](auto keys) { sort_groups(running, keys, less, sorted_groups{divider(view.extent().cols)}); };
+    const auto sort = [&](auto keys) { sort_groups(running, keys, less, equal_groups(view.extent())); };
+    const auto is_done_on_chip = [&](const auto& out) {
+      return try_short_rows<sort_result::elements>(running, as_sized_view(view), out, order_of<element_t<V>>(less));
+    };
     if constexpr (stays_in_place<V, Destination>) {
-      with_adjacent_elements(running, view, sort);
+      if (view.size() > 0 && !is_done_on_chip(view)) {
+        with_adjacent_elements(running, view, sort);
+      }
     } else {
-      return with_output<element_t<V>>(running, never_in_place<>(), to, view.extent(),
-                                       [&](const auto& out) { through_copy(running, as_sized_view(view), sort, out); });
+      return with_output<element_t<V>>(running, view, to, view.extent(), [&](const auto& out) {
+        if (!is_done_on_chip(out)) {
+          through_copy(running, as_sized_view(view), sort, out);
+        }
+      });
     }
   }
 
   template <class Call, class V, class Offsets, class Destination, class Less = default_order>
   static auto each(const Call& running, const Offsets& offsets, const V& view, const Destination& to,
                    const Less& less = {}) {
-    const auto sort = [&](auto keys) { sort_segments(running, keys, offsets, less); };
+    const auto with_groups = [&](auto use) {
+      if (offsets.count > 0) {
+        with_ragged_groups(running, offsets, view.extent(), [&](const ragged_groups& groups) {
+          use(groups, [&](auto keys) { sort_groups(running, keys, less, groups); });
+        });
+      }
+    };
     if constexpr (stays_in_place<V, Destination>) {
-      with_adjacent_elements(running, view, sort);
+      with_groups([&](const ragged_groups& /*groups*/, auto sort) { with_adjacent_elements(running, view, sort); });
     } else {
-      return with_output<element_t<V>>(
-          running, view, within_segments<Offsets, Destination>{offsets, to}, view.extent(),
-          [&](const auto& out) { through_copy(running, zero_outside(as_sized_view(view), offsets), sort, out); });
+      const within_segments<Offsets, Destination> within{offsets, to};
+      return with_output<element_t<V>>(running, view, within, view.extent(), [&](const auto& out) {
+        with_groups([&](const ragged_groups& groups, auto sort) {
+          if (!try_short_segments(running, view, out.base(), order_of<element_t<V>>(less), groups)) {
+            through_copy(running, zero_outside(as_sized_view(view), offsets), sort, out);
+          }
+        });
+      });
     }
   }
 
@@ -86,7 +114,8 @@ private:
 
 /// `sort` as one step among others. It gives the sorted elements, and leaves its input as it is.
 struct sorted_fn {
-  static constexpr step_traits traits{.name = sort_fn::traits.name, .lifts = lifting::as_another};
+  static constexpr step_traits traits{
+      .name = sort_fn::traits.name, .lifts = lifting::as_another, .minds_products = true};
 
   template <class Call, device_range R, class... Less>
     requires(!device_range<Less> && ...)

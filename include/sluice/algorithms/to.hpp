@@ -16,7 +16,7 @@ template <template <class...> class Container> struct deduced {
 };
 
 template <class Wanted> struct to_fn {
-  static constexpr step_traits traits{.name = "to", .reads_once = true};
+  static constexpr step_traits traits{.name = "to", .reads_once = true, .minds_products = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class Call, device_range From> static auto run(const Call& running, From& from) {

@@ -11,7 +11,8 @@ struct transform_fn : transform_view_fn {
                                       .kind = step_kind::lazy,
                                       .lifts = lifting::element_wise,
                                       .reads_once = true,
-                                      .follows_reduction = true};
+                                      .follows_reduction = true,
+                                      .minds_products = true};
   template <class Call, device_range In, device_range Out, function_of<In> F>
   static auto run(const Call& running, In& in, Out& out, const F& f) {
     const auto results = view(in, f);

@@ -21,7 +21,8 @@ struct transform_reduce_fn : reduction<transform_reduce_fn> {
 };
 
 struct inner_product_fn {
-  static constexpr step_traits traits{.name = "inner_product", .binds_a_range = true, .reads_once = true};
+  static constexpr step_traits traits{
+      .name = "inner_product", .binds_a_range = true, .reads_once = true, .minds_products = true};
   template <class Other = void, class... Rest>
   static constexpr bool takes = device_range<Other> && sizeof...(Rest) <= 3;
   template <class... Args> static constexpr bool binds = takes<Args...>;

@@ -1,6 +1,7 @@
 // The types in which reductions and scans accumulate.
 #pragma once
 
+#include <sluice/core/indexed.hpp>
 #include <sluice/detail/invoke.hpp>
 
 // All of <cuda/functional> is slow to compile.
@@ -25,6 +26,8 @@ template <class T> SLUICE_FN T zero_value() {
     return *reinterpret_cast<const T*>(zeros);
   }
 }
+
+template <class T> SLUICE_FN indexed<T> no_element() { return {-1, zero_value<T>()}; }
 
 template <class T> struct widened {
   using type = result_t<cuda::std::plus<>, T, T>;

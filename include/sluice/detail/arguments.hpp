@@ -36,6 +36,10 @@ concept one_function = sizeof...(Args) == 1 && (function_object<Args> && ...);
 template <class... Args>
 concept optional_function = sizeof...(Args) == 0 || one_function<Args...>;
 
+/// A count, and perhaps a function.
+template <class Count = void, class... Function>
+inline constexpr bool count_and_function = counts<Count> && optional_function<Function...>;
+
 /// A range, and perhaps a function.
 template <class Range = void, class... Function>
 inline constexpr bool range_and_function = device_range<Range> && optional_function<Function...>;

@@ -54,6 +54,9 @@ void run_with_segment_totals(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_reduce_by_index(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_reduce_runs(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_merge_sort(by_nothing /*by*/, const auto&... /*args*/) {}
+void run_select(by_nothing /*by*/, const auto&... /*args*/) {}
+void run_merge_lists(by_nothing /*by*/, const auto&... /*args*/) {}
+int lists_at_once(by_nothing /*by*/, const auto& /*lists*/) { return 2; }
 void run_select_rows(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_matmul(by_nothing /*by*/, const auto&... /*args*/) {}
 template <auto> void run_scan(by_nothing /*by*/, const auto&... /*args*/) {}

@@ -19,6 +19,7 @@
 //   view_rows(matrix, args...)            `lifting::own`, of a lazy step: the view of every row.
 //   last_step(earlier, args...)           `follows_reduction`: see last_steps.hpp.
 //   hold(arg)                             `holds`: what a closure keeps of an argument, if not a view or a copy.
+//   go_on(groups, view, results, rest)    `reshapes`: `rest(groups, view)`, for the lifted steps after it.
 //   yielding                              `in_place`: the definition that takes its place in a pipeline.
 #pragma once
 
@@ -53,6 +54,10 @@ struct step_traits {
   bool follows_reduction = false;
   bool holds = false;
   bool in_place = false;
+  /// Whether, when it is lifted, its results have another shape than its input.
+  bool reshapes = false;
+  /// Whether it fuses or stores lazy products itself, as every reduction does. For any other they are stored first.
+  bool minds_products = false;
 };
 
 template <class A>
@@ -64,6 +69,7 @@ concept definition = std::same_as<decltype(A::traits), const step_traits> && (A:
 // These take a definition or a closure.
 template <class Step> inline constexpr bool is_lazy = Step::traits.kind == step_kind::lazy;
 template <class Step> inline constexpr bool is_reduction = Step::traits.kind == step_kind::reduces;
+template <class Step> inline constexpr bool minds_products = Step::traits.minds_products || is_reduction<Step>;
 template <class Step>
 inline constexpr bool ignores_groups =
     Step::traits.lifts == lifting::element_wise || Step::traits.lifts == lifting::same_positions;

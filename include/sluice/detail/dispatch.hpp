@@ -3,6 +3,7 @@
 
 #include <sluice/detail/arguments.hpp>
 #include <sluice/detail/views/all.hpp>
+#include <sluice/detail/views/products.hpp>
 
 #include <tuple>
 
@@ -121,6 +122,16 @@ template <class A> refused refuse_iterators() {
   return {};
 }
 
+/// `A`, once the lazy products in its arguments have been stored.
+template <class A> struct storing_products_fn {
+  static constexpr step_traits traits{
+      .name = A::traits.name, .reads_once = A::traits.reads_once, .minds_products = true};
+
+  template <class Call, class... Args> static auto run(const Call& running, Args&... args) {
+    return A::run(running, readable(running, args).get()...);
+  }
+};
+
 /// The range form: a view if the arguments make one, and otherwise a call that runs.
 template <class A, class Policy, class... Args> auto call_on_ranges(const Policy& policy, Args&&... args) {
   using Call = call_for<Policy>;
@@ -129,6 +140,8 @@ template <class A, class Policy, class... Args> auto call_on_ranges(const Policy
   } else if constexpr (has_view<A, Args...>) {
     refuse_policy<Policy>();
     return A::view(std::forward<Args>(args)...);
+  } else if constexpr (has_run<A, Call, Args...> && !minds_products<A> && (has_products<Args> || ...)) {
+    return call_on_ranges<storing_products_fn<A>>(policy, std::forward<Args>(args)...);
   } else if constexpr (has_run<A, Call, Args...>) {
     Call running(A::traits.name, policy);
     const regions given = regions::of(args...);
@@ -171,7 +184,7 @@ template <class A, class Policy, class... Args> auto call_on_ranges(const Policy
 
 /// Stores what a step has made, when the step has no form of its own for a destination.
 template <class A> struct storing_fn {
-  static constexpr step_traits traits{.name = A::traits.name, .reads_once = true};
+  static constexpr step_traits traits{.name = A::traits.name, .reads_once = true, .minds_products = true};
 
   template <class Call, device_range From, device_range To> static auto run(const Call& running, From& from, To& to) {
     if constexpr (has_part<part::storing, Call>) {

@@ -15,23 +15,6 @@ template <class A, class B> inline constexpr int key_bits<cuda::std::pair<A, B>>
 template <class T>
 concept hashable = key_bits<T> > 0;
 
-/// The reverse of `radix_key`. It gives one NaN for all, and a positive zero.
-template <has_radix_key T> SLUICE_DEVICE T from_radix_key(std::uint64_t key) {
-  constexpr std::uint64_t top = std::uint64_t{1} << (key_bits<T> - 1);
-  if constexpr (has_nan<T>) {
-    return from_bytes<T>(key >= top ? key - top : top | (top - key));
-  } else {
-    return static_cast<T>(key ^ (std::is_signed_v<T> ? top : 0));
-  }
-}
-
-/// Every bit of the result depends on every bit of `word`. The constants are those of SplitMix64.
-SLUICE_FN inline std::uint64_t scrambled(std::uint64_t word) {
-  word = (word ^ (word >> 30U)) * 0xBF58'476D'1CE4'E5B9;
-  word = (word ^ (word >> 27U)) * 0x94D0'49BB'1331'11EB;
-  return word ^ (word >> 31U);
-}
-
 /// The members' radix keys, end to end. The top bit of each word is set, so that a table can tell it from an empty
 /// place. Only a key of exactly 64 bits fills its word, and `may_be_zero`.
 template <hashable Key> struct key_code {

@@ -15,9 +15,17 @@ template <class Index> SLUICE_DEVICE Index clamped(Index value, Index least, Ind
 }
 
 // A sort's `Groups` provide `around(i)`, the group that element i lies in, and `common_length()`, which is 0 unless
-// all groups are known to be of one length. No element leaves its group.
+// all groups are known to be of one length. No element leaves its group, and no function may see one that they do not
+// `cover`. Groups of up to `sorted_length()` elements are sorted already, and a part of the elements `is_sorted` if it
+// holds only such.
 
-struct one_group {
+struct unsorted_groups {
+  SLUICE_DEVICE static bool covers(index_t /*i*/) { return true; }
+  SLUICE_DEVICE static index_t sorted_length() { return 0; }
+  SLUICE_DEVICE static bool is_sorted(interval<> /*part*/) { return false; }
+};
+
+struct one_group : unsorted_groups {
   SLUICE_DEVICE static interval<> around(index_t /*i*/) { return {0, INT64_MAX}; }
   static index_t common_length() { return 0; }
 };
@@ -72,7 +80,10 @@ template <class Groups> struct merge_pass {
     if constexpr (std::same_as<Groups, one_group>) {
       return false;
     } else {
-      return !is_first && !moves(job(start)) && !moves(job(part.first < start + run ? start : start + run, run / 2));
+      if (is_first) {
+        return groups.is_sorted({part.first, part.last < size ? part.last : size});
+      }
+      return !moves(job(start)) && !moves(job(part.first < start + run ? start : start + run, run / 2));
     }
   }
 
@@ -85,6 +96,9 @@ private:
       return {size, size, size};
     }
     const interval<> group = groups.around(middle);
+    if (group.last - group.first <= groups.sorted_length()) {
+      return {middle, middle, middle};
+    }
     const index_t end = middle + length < size ? middle + length : size;
     return {group.first > start ? group.first : start, middle, group.last < end ? group.last : end};
   }

@@ -25,7 +25,7 @@ template <part Part> constexpr auto require() {
                 "sluice: sl::fallback, and elements that are over 64 bytes or not trivially copyable, run on Thrust, "
                 "so #include <sluice/fallback.hpp>, or all of <sluice/sluice.hpp>");
   static_assert(found || Part != part::radix_sort,
-                "sluice: numbers go to CUB's radix sort, in per_key and distinct too, so #include "
+                "sluice: under sl::fallback, numbers go to CUB's radix sort, so #include "
                 "<sluice/algorithms/sort.hpp>, or all of <sluice/sluice.hpp>");
   static_assert(found || Part != part::merging, "sluice: merges and set operations run on Thrust, so #include "
                                                 "<sluice/algorithms/merge.hpp>, or all of <sluice/sluice.hpp>");

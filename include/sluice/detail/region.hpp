@@ -32,6 +32,10 @@ struct region {
   /// Whether it is all that the view might reach, for lack of knowing its end.
   bool is_guessed = false;
 
+  /// A lazy product reports an empty region with its own address, and a tag of its type.
+  const void* product = nullptr;
+  const void* product_type = nullptr;
+
   region() = default;
 
   /// Rows with no padding between them count as one.

@@ -1,4 +1,4 @@
-// Stable sorts of numbers by their digits, on a GPU. CUB's is at the limit, so sluice has none of its own.
+// Stable sorts of numbers by their digits, through CUB.
 #pragma once
 
 #include <sluice/detail/memory/transfer.hpp>
@@ -20,8 +20,8 @@ cub::DoubleBuffer<std::remove_pointer_t<decltype(for_cub<T>(nullptr))>> to_and_f
 /// Sorts keys, none of which is a NaN, and perhaps values with them. Each comes as a pair of itself and room for a
 /// copy.
 template <class Order, class Key, class... Value>
-void run_radix_sort(const call& running, Order /*order*/, std::pair<span<Key>, span<Key>> keys,
-                    std::pair<span<Value>, span<Value>>... values) {
+void run_cub_sort(const call& running, Order /*order*/, std::pair<span<Key>, span<Key>> keys,
+                  std::pair<span<Value>, span<Value>>... values) {
   const index_t size = extent_of(keys.first);
   trace(running, size, "numbers go to CUB's radix sort");
   std::tuple sides(to_and_fro(keys.first, keys.second), to_and_fro(values.first, values.second)...);

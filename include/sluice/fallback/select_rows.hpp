@@ -1,51 +1,52 @@
-// Finds the k greatest elements of each row, through Thrust.
+// Finds the first k elements of each row, for a large k, through Thrust.
 #pragma once
 
-#include <sluice/core/indexed.hpp>
-#include <sluice/detail/radix.hpp>
+#include <sluice/detail/selection.hpp>
 #include <sluice/detail/views/protocol.hpp>
 #include <sluice/fallback/parallel_for.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Finds a row's k-th greatest key a digit at a time, and keeps the greater keys and the first of the equal ones.
-template <class In> struct select_task {
+/// Finds a row's k-th code a digit at a time, and keeps the lesser codes and the first of the equal ones.
+template <class In, class Order> struct select_row_task {
   using T = typename In::value_type;
-  using Key = radix_key_t<T>;
+  using Code = code_for<T, Order>;
   static constexpr int digit_bits = SLUICE_COMPILES_FOR_GPU ? 4 : 8;
-  static constexpr Key digits = 1 << digit_bits;
+  static constexpr Code digits = 1 << digit_bits;
 
   In in;
+  Order order;
   index_t k;
   indexed<T>* out;
 
   SLUICE_DEVICE void operator()(index_t row) const {
-    radix_cut<Key> cut{0, k};
-    for (int shift = (8 * sizeof(T)) - digit_bits; shift >= 0; shift -= digit_bits) {
+    radix_cut<Code> cut{0, k - 1};
+    for (int shift = code_bits<T, Order> - digit_bits; shift >= 0; shift -= digit_bits) {
       int counts[digits]{};
       for (index_t col = 0; col < in.extent().cols; ++col) {
-        if (const Key digit = (radix_key(read(in, cell{row, col})) ^ cut.prefix) >> shift; digit < digits) {
+        if (const Code digit = (code_of(order, read(in, cell{row, col})) ^ cut.prefix) >> shift; digit < digits) {
           ++counts[digit];
         }
       }
-      Key digit = digits - 1;
-      for (; digit > 0 && counts[digit] < cut.wanted; --digit) {
-        cut.wanted -= counts[digit];
+      Code digit = 0;
+      for (; digit + 1 < digits && counts[digit] <= cut.rank; ++digit) {
+        cut.rank -= counts[digit];
       }
       cut.prefix |= digit << shift;
     }
     for (index_t col = 0, taken = 0; col < in.extent().cols && taken < k; ++col) {
       const T value = read(in, cell{row, col});
-      if (radix_key(value) > cut.prefix || (radix_key(value) == cut.prefix && cut.wanted-- > 0)) {
+      if (code_of(order, value) < cut.prefix || (code_of(order, value) == cut.prefix && cut.rank-- >= 0)) {
         out[(row * k) + taken++] = {col, value};
       }
     }
   }
 };
 
-template <class In> void run_select_rows(by_thrust by, const In& in, index_t k, indexed<typename In::value_type>* out) {
+template <class In, class Order>
+void run_select_rows(by_thrust by, const In& in, const Order& order, index_t k, indexed<typename In::value_type>* out) {
   trace(by.running, count_of(in.extent()), by.reason);
-  parallel_for(by, in.extent().rows, select_task<In>{in, k, out});
+  parallel_for(by, in.extent().rows, select_row_task<In, Order>{in, order, k, out});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

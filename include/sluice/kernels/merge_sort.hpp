@@ -30,6 +30,9 @@ template <class View, class Less, class Groups, class Tuning> struct sort_tiles_
     const int size = grouped ? used : tile_type::size;
     const index_t first = simt::block_index() * size;
     const int count = share_of(in.extent() - first, size);
+    if (groups.is_sorted({first, first + count})) {
+      return;
+    }
     const unsigned joined = find_groups(memory, first, count);
     tile_type tile(memory.tile);
     tile.load(in, count, first, 0, first);

@@ -1,8 +1,7 @@
-// Finds the k greatest elements of each row, in the order in which they stand.
+// Finds the first k elements of each row, for a large k, in the order in which they stand.
 #pragma once
 
-#include <sluice/core/indexed.hpp>
-#include <sluice/detail/radix.hpp>
+#include <sluice/detail/selection.hpp>
 #include <sluice/kernels/block/packs.hpp>
 #include <sluice/kernels/tuning.hpp>
 #include <sluice/kernels/warp/rank.hpp>
@@ -11,11 +10,11 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-// A warp takes a row. It finds the k-th greatest key a byte at a time, by counting the next byte of the keys that
-// match so far. Then it keeps the greater keys, and the first of the equal ones.
-template <class In, class Tuning> struct select_rows_kernel : Tuning {
+// A warp takes a row. It finds the k-th code a byte at a time, by counting the next byte of the codes that
+// match so far. Then it keeps the lesser codes, and the first of the equal ones.
+template <class In, class Order, class Tuning> struct select_rows_kernel : Tuning {
   using T = typename In::value_type;
-  using Key = radix_key_t<T>;
+  using Code = code_for<T, Order>;
   static constexpr int pack_size = In::traits.pack_size;
   using stream = warp_stream<pack_size, Tuning::packs>;
   static constexpr int warps = Tuning::threads / warp_size;
@@ -26,6 +25,7 @@ template <class In, class Tuning> struct select_rows_kernel : Tuning {
   };
 
   In in;
+  Order order;
   int k;
   indexed<T>* out;
 
@@ -34,8 +34,8 @@ template <class In, class Tuning> struct select_rows_kernel : Tuning {
     if (row >= in.extent().rows) {
       return;
     }
-    radix_cut<Key> cut{0, k};
-    for (int shift = 8 * (sizeof(T) - 1); shift >= 0; shift -= 8) {
+    radix_cut<Code> cut{0, k - 1};
+    for (int shift = code_bits<T, Order> - 8; shift >= 0; shift -= 8) {
       cut = narrow(row, cut, shift, memory.counts[warp_index()]);
     }
     collect(row, cut);
@@ -48,17 +48,17 @@ template <class In, class Tuning> struct select_rows_kernel : Tuning {
                  });
   }
 
-  SLUICE_DEVICE radix_cut<Key> narrow(index_t row, radix_cut<Key> cut, int shift, unsigned* counts) const {
+  SLUICE_DEVICE radix_cut<Code> narrow(index_t row, radix_cut<Code> cut, int shift, unsigned* counts) const {
     constexpr int per_lane = digits / warp_size;
-    const int highest = digits - 1 - (lane_index() * per_lane);
-    for (int digit = highest; digit > highest - per_lane; --digit) {
+    const int lowest = lane_index() * per_lane;
+    for (int digit = lowest; digit < lowest + per_lane; ++digit) {
       counts[digit] = 0;
     }
     simt::warp_barrier();
     read_row(row, [&](const pack<T, pack_size>& values, int /*col*/, int count) {
       SLUICE_UNROLL
       for (int i = 0; i < pack_size; ++i) {
-        if (const Key digit = i < count ? (radix_key(values[i]) ^ cut.prefix) >> shift : digits; digit < digits) {
+        if (const Code digit = i < count ? (code_of(order, values[i]) ^ cut.prefix) >> shift : digits; digit < digits) {
           simt::atomic_add(counts + digit, 1);
         }
       }
@@ -66,30 +66,31 @@ template <class In, class Tuning> struct select_rows_kernel : Tuning {
     simt::warp_barrier();
 
     partial<index_t> mine;
-    for (int digit = highest; digit > highest - per_lane; --digit) {
+    for (int digit = lowest; digit < lowest + per_lane; ++digit) {
       mine.append(counts[digit], addition{});
     }
-    index_t wanted = cut.wanted - (*warp_scan(mine, addition{}) - *mine);
-    slot<radix_cut<Key>> found;
-    const bool is_mine = wanted > 0 && wanted <= *mine;
+    index_t rank = cut.rank - (*warp_scan(mine, addition{}) - *mine);
+    slot<radix_cut<Code>> found;
+    const bool is_mine = rank >= 0 && rank < *mine;
     if (is_mine) {
-      int digit = highest;
-      for (; counts[digit] < wanted; --digit) {
-        wanted -= counts[digit];
+      int digit = lowest;
+      for (; counts[digit] <= rank; ++digit) {
+        rank -= counts[digit];
       }
-      found.set({static_cast<Key>(cut.prefix | (static_cast<Key>(digit) << shift)), wanted});
+      found.set({static_cast<Code>(cut.prefix | (static_cast<Code>(digit) << shift)), rank});
     }
     return shuffle(found, simt::popcount(simt::ballot(is_mine) - 1)).value;
   }
 
-  /// The greater elements go to the front of the row's results, and the equal ones after them.
-  SLUICE_DEVICE void collect(index_t row, radix_cut<Key> cut) const {
-    int next[] = {0, k - static_cast<int>(cut.wanted)};
+  /// The lesser elements go to the front of the row's results, and the equal ones after them.
+  SLUICE_DEVICE void collect(index_t row, radix_cut<Code> cut) const {
+    int next[] = {0, k - 1 - static_cast<int>(cut.rank)};
     read_row(row, [&](const pack<T, pack_size>& values, int col, int count) {
       SLUICE_UNROLL
       for (int equal = 0; equal < 2; ++equal) {
         const auto is_taken = [&](int i) {
-          return i < count && (equal != 0 ? radix_key(values[i]) == cut.prefix : radix_key(values[i]) > cut.prefix);
+          return i < count &&
+                 (equal != 0 ? code_of(order, values[i]) == cut.prefix : code_of(order, values[i]) < cut.prefix);
         };
         int mine = 0;
         SLUICE_UNROLL
@@ -111,11 +112,12 @@ template <class In, class Tuning> struct select_rows_kernel : Tuning {
 };
 
 /// `in` has rows of fewer than 2^31 elements, and of at least `k`. Equal elements keep their order in `out`.
-template <class In>
-void run_select_rows(by_kernels by, const In& in, index_t k, indexed<typename In::value_type>* out) {
-  using kernel = select_rows_kernel<In, top_k_tuning>;
+template <class In, class Order>
+void run_select_rows(by_kernels by, const In& in, const Order& order, index_t k,
+                     indexed<typename In::value_type>* out) {
+  using kernel = select_rows_kernel<In, Order, select_rows_tuning>;
   launch(by.running, count_of(in.extent()), ceil_div(in.extent().rows, kernel::warps),
-         kernel{{}, in, static_cast<int>(k), out});
+         kernel{{}, in, order, static_cast<int>(k), out});
 }
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

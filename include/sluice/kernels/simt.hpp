@@ -16,7 +16,7 @@ SLUICE_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 SLUICE_DEVICE index_t block_index() { return blockIdx.x; }
 SLUICE_DEVICE index_t block_count() { return gridDim.x; }
 
-// Every lane of the warp must reach each of these four.
+// Every lane of the warp must reach each of these six.
 SLUICE_DEVICE unsigned ballot(bool vote) { return __ballot_sync(~0U, static_cast<int>(vote)); }
 SLUICE_DEVICE std::uint32_t shuffle_word(std::uint32_t word, int from_lane) {
   return __shfl_sync(~0U, word, from_lane);
@@ -31,10 +31,49 @@ SLUICE_DEVICE int add_lane_below(int value, int distance) {
 }
 SLUICE_DEVICE void warp_barrier() { __syncwarp(); }
 
+/// The sum of all lanes' numbers.
+SLUICE_DEVICE int warp_sum(int number) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(~0U, number);
+#else
+  for (int apart = 16; apart > 0; apart /= 2) {
+    number += __shfl_xor_sync(~0U, number, apart);
+  }
+  return number;
+#endif
+}
+
+/// The lanes whose `word` has the same low byte. `match.any` would take a turn for each value that differs.
+SLUICE_DEVICE unsigned lanes_with_same_byte(unsigned word) {
+  const int minus_one = static_cast<int>(blockDim.y) - 2; // The compiler must not know.
+  unsigned agree[8];
+  SLUICE_UNROLL
+  for (unsigned bit = 0; bit < 8; ++bit) { // It inverts by multiplying, since the units for logic are the busy ones.
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0; vote.sync.ballot.b32 %0, set, -1;"
+                 "@!set mad.lo.s32 %0, %0, %3, %3; }"
+                 : "=&r"(agree[bit])
+                 : "r"(word), "r"(1U << bit), "r"(minus_one));
+  }
+  unsigned same = agree[0] & agree[1];
+  SLUICE_UNROLL
+  for (int bit = 2; bit < 8; bit += 2) {
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(same) : "r"(agree[bit]), "r"(agree[bit + 1]));
+  }
+  return same;
+}
+
 /// Every thread of the block must reach it.
 SLUICE_DEVICE void barrier() { __syncthreads(); }
 
 SLUICE_DEVICE int popcount(unsigned bits) { return __popc(bits); }
+SLUICE_DEVICE int highest_bit(unsigned bits) { return 31 - __clz(static_cast<int>(bits)); }
+
+/// The same number, as if it were new. Otherwise the compiler computes all that a loop adds to it beforehand, and
+/// spills.
+SLUICE_DEVICE int anew(int number) {
+  asm volatile("" : "+r"(number));
+  return number;
+}
 
 /// The greater or the lesser, or NaN if either is one, in one instruction. It needs sm_80.
 template <bool Greater> SLUICE_DEVICE float extreme(float a, float b) {
@@ -95,6 +134,15 @@ template <int Count> SLUICE_DEVICE void atomic_store(std::uint64_t* to, word_pai
   }
 }
 
+SLUICE_DEVICE unsigned atomic_load(const unsigned* from) {
+  unsigned word = 0;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(from) : "memory");
+  return word;
+}
+SLUICE_DEVICE void atomic_store(unsigned* to, unsigned word) {
+  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(to), "r"(word) : "memory");
+}
+
 /// Call it between polls of memory that another block will write.
 SLUICE_DEVICE void pause(unsigned nanoseconds) { __nanosleep(nanoseconds); }
 
@@ -131,7 +179,13 @@ template <int Count> SLUICE_DEVICE void store(void* to, const words<Count>& w) {
   }
 }
 
-/// The same for shared memory.
+/// For an address that has been through memory, of which the compiler no longer knows that.
+template <class T> SLUICE_DEVICE T* in_global_memory(T* address) {
+  __builtin_assume(__isGlobal(address) != 0);
+  return address;
+}
+
+/// `load` and `store` for shared memory.
 template <int Count>
 using word_vector = std::conditional_t<Count == 4, uint4, std::conditional_t<Count == 2, uint2, unsigned>>;
 
@@ -142,6 +196,23 @@ template <int Count> SLUICE_DEVICE words<Count> load_shared(const void* from) {
 
 template <int Count> SLUICE_DEVICE void store_shared(void* to, const words<Count>& w) {
   *static_cast<word_vector<Count>*>(to) = from_bytes<word_vector<Count>>(w);
+}
+
+/// Starts to copy 4, 8 or 16 aligned bytes from global to shared memory, through no register from sm_80 on.
+template <int Bytes> SLUICE_DEVICE void start_copy_to_shared(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
+               "l"(from), "n"(Bytes));
+#else
+  store_shared<Bytes / 4>(to, load<Bytes / 4>(from));
+#endif
+}
+
+/// Waits for this thread's.
+SLUICE_DEVICE void finish_copies_to_shared() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 /// Brings a line into the L2 cache, to be evicted after the data that streams past. Before sm_80 it does nothing.

@@ -173,10 +173,73 @@ template <std::size_t ElementBytes> struct merge_sort_tuning {
   static constexpr int search_lanes = 2; // In that launch. More wait less, but read more.
 };
 
-struct top_k_tuning {
+/// The longer a tile, the longer the runs that it writes. These fit in the 64 KiB that every GPU has.
+template <std::size_t ElementBytes> struct radix_pass_tuning {
+  static constexpr int threads = ElementBytes <= 4 ? 384 : 256;
+  static constexpr int resident_blocks = 2;
+  static constexpr int per_thread = ElementBytes <= 4 ? 32 : 208 / ElementBytes;
+  static constexpr int window = 4;                        // Earlier tiles that the look-back asks at once.
+  static constexpr index_t most_cols = index_t{1} << 29U; // The look-back counts in 30 bits.
+};
+
+/// Keys and values that lie apart make runs of half as many bytes, so they get longer tiles where those fit.
+template <std::size_t ElementBytes> struct long_radix_pass_tuning : radix_pass_tuning<ElementBytes> {
+  static constexpr int threads = 512;
+  static constexpr int resident_blocks = 1;
+  static constexpr int per_thread = ElementBytes <= 8 ? 32 : 256 / ElementBytes;
+};
+
+struct radix_sort_tuning {
+  static constexpr int threads = 1024; // One block counts digits on each multiprocessor.
+  static constexpr int resident_blocks = 1;
+  static constexpr int packs = 4;
+  static constexpr int most_bytes = 128 * 1024;
+  static constexpr index_t least_elements = 1 << 18; // Fewer merge sooner than the passes can start.
+  static constexpr index_t least_in_row = 1 << 14;
+};
+
+struct finish_runs_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 5;
+  static constexpr int thread_bytes = 64;
+  static constexpr int longest = 32;     // Longer runs are left to a block each.
+  static constexpr int mean_length = 14; // Beyond it, another pass costs less than the longer runs do.
+};
+
+/// For groups that fit in a warp's registers.
+struct short_groups_tuning {
+  static constexpr int threads = 64;
+  static constexpr int resident_blocks = 8;
+  static constexpr int least_per_lane = 8;
+  static constexpr int most_per_lane = 32;
+  static constexpr int segment_batches = 8; // For each warp, whose last is partly empty.
+};
+
+struct select_rows_tuning {
   static constexpr int threads = 256;
   static constexpr int resident_blocks = 4;
   static constexpr int packs = 4;
+};
+
+struct select_tuning {
+  static constexpr int threads = 128;
+  static constexpr int resident_blocks = 7;
+  static constexpr int thread_bytes = 128; // In flight.
+  static constexpr int most_batches = 256; // In a warp's piece.
+  static constexpr int least_batches = 4;  // Shorter pieces leave too many lists to merge.
+  static constexpr int most_steps = 3200;  // A short group's length, times two more than k.
+};
+
+struct merge_lists_tuning {
+  static constexpr int threads = 1024;
+  static constexpr int resident_blocks = 1;
+  static constexpr int most_lists = 64;
+};
+
+struct count_prefixes_tuning {
+  static constexpr int threads = 1024; // One block fills a multiprocessor, so that there are few counts to add up.
+  static constexpr int resident_blocks = 1;
+  static constexpr int thread_bytes = 64;
 };
 
 struct long_rows_tuning : reduce_tuning {

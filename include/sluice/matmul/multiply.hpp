@@ -98,7 +98,7 @@ void multiply_into(const Call& running, const A& a, const B& b, const Recipe& re
 }
 
 struct matmul_fn {
-  static constexpr step_traits traits{.name = "matmul"};
+  static constexpr step_traits traits{.name = "matmul", .minds_products = true};
   template <class... Args> static constexpr bool binds = false;
 
   template <class Call, sized_device_range A, sized_device_range B, sized_device_range C, class... Options>

@@ -3,6 +3,7 @@
 
 #include <sluice/detail/views/gaps.hpp>
 #include <sluice/detail/views/generate.hpp>
+#include <sluice/detail/views/products.hpp>
 #include <sluice/matmul/algebra.hpp>
 #include <sluice/matmul/factors.hpp>
 
@@ -13,7 +14,7 @@ template <class Acc> struct known_sum {
   Acc value;
 };
 
-/// Read like any other view, each element is an inner product. fusion.hpp does better.
+/// fusion.hpp computes it tile by tile, or stores it. Read before that, each element is an inner product.
 template <class A, class B, class Algebra>
 class [[nodiscard]] product_view : public view_base<product_view<A, B, Algebra>, shape> {
 public:
@@ -30,9 +31,22 @@ public:
   [[nodiscard]] const Algebra& algebra() const { return algebra_; }
 
   template <class Visit> void touches(Visit&& visit) const {
-    touches_out_of_order(a_, visit);
-    touches_out_of_order(b_, visit);
+    const auto visit_operand = [&](const region& touched) { // Its own products are computed when it is stored.
+      if (touched.product == nullptr) {
+        visit(touched);
+      }
+    };
+    touches_out_of_order(a_, visit_operand);
+    touches_out_of_order(b_, visit_operand);
+    if (stored_ == nullptr) {
+      region itself;
+      itself.product = this;
+      itself.product_type = &product_tag<product_view>;
+      visit(itself);
+    }
   }
+
+  void read_from(const value_type* stored) { stored_ = stored; }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE pack<cell, N> fetch(cell at, int /*count*/) const {
     return positions_from<N>(at);
@@ -40,6 +54,9 @@ public:
 
   [[nodiscard]] SLUICE_DEVICE value_type evaluate(const known_sum<value_type>& sum) const { return sum.value; }
   [[nodiscard]] SLUICE_DEVICE value_type evaluate(cell at) const {
+    if (stored_ != nullptr) {
+      return stored_[(at.row * this->extent().cols) + at.col];
+    }
     return inner_product(
         algebra_, a_.extent().cols, [&](index_t k) { return read(a_, cell{at.row, k}); },
         [&](index_t k) { return read(b_, cell{k, at.col}); });
@@ -49,10 +66,15 @@ private:
   A a_;
   B b_;
   Algebra algebra_;
+  const value_type* stored_ = nullptr;
 };
 
+template <class A, class B, class Algebra>
+struct products_in<product_view<A, B, Algebra>> : std::type_identity<type_list<product_view<A, B, Algebra>>> {};
+
 /// The way down from a view to a product that it is an element-wise function of. If `found`, it provides
-/// `product(view)`, and `supply(raw, sum)`: the view's raw data, with the product's replaced by a known sum.
+/// `product(view)`, its `address(view)`, and `supply(raw, sum)`: the view's raw data, with the product's replaced by a
+/// known sum.
 template <class V> struct path_to_product {
   static constexpr bool found = false;
 };
@@ -64,18 +86,20 @@ template <class A, class B, class Algebra> struct path_to_product<product_view<A
   static constexpr bool found = true;
 
   static auto product(const product_view<A, B, Algebra>& view) { return view; }
+  static const void* address(const product_view<A, B, Algebra>& view) { return &view; }
   template <class Acc> SLUICE_DEVICE static known_sum<Acc> supply(cell /*at*/, const Acc& sum) { return {sum}; }
 };
 
 template <class Base> struct path_through_base : path_to_product<Base> {
   template <class V> static auto product(const V& view) { return path_to_product<Base>::product(view.base()); }
+  template <class V> static const void* address(const V& view) { return path_to_product<Base>::address(view.base()); }
 };
 
 template <class Base, class F> struct path_to_product<transform_view<Base, F>> : path_through_base<Base> {};
 template <class Base, class Keep> struct path_to_product<filter_view<Base, Keep>> : path_through_base<Base> {};
 template <class Base> struct path_to_product<gaps_view<Base>> : path_through_base<Base> {};
 
-template <class Base> struct path_to_product<transposed_view<Base>> : path_to_product<Base> {
+template <class Base> struct path_to_product<transposed_view<Base>> : path_through_base<Base> {
   static auto product(const transposed_view<Base>& view) {
     const auto below = path_to_product<Base>::product(view.base());
     return product_view(transposed(below.right()), transposed(below.left()), swapped(below.algebra()), view.extent());
@@ -92,6 +116,9 @@ struct path_to_product<zip_view<shape, std::index_sequence<Part...>, Bases...>> 
 
   template <class V> static auto product(const V& view) {
     return view.with_bases([](const Bases&... bases) { return next::product(std::get<taken>(std::tie(bases...))); });
+  }
+  template <class V> static const void* address(const V& view) {
+    return view.with_bases([](const Bases&... bases) { return next::address(std::get<taken>(std::tie(bases...))); });
   }
   template <class Raw, class Acc> SLUICE_DEVICE static auto supply(const Raw& raw, const Acc& sum) {
     return cuda::std::make_tuple(supply_member<Part>(cuda::std::get<Part>(raw), sum)...);

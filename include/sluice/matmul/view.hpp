@@ -5,7 +5,7 @@
 #include <sluice/matmul/product_view.hpp>
 
 #if SLUICE_COMPILES_ALGORITHMS
-#include <sluice/matmul/fusion.hpp>
+#include <sluice/matmul/first_k.hpp>
 #endif
 
 namespace SLUICE_NAMESPACE::detail {
@@ -33,8 +33,9 @@ struct matmul_view_fn {
 namespace SLUICE_NAMESPACE::views {
 
 /// `matmul(a, b)` is the product as a lazy matrix, and takes a `precision` and a `semiring`. Followed by element-wise
-/// views and then a store or a reduction, it is computed tile by tile, and the product itself is never stored.
-/// Read in any other way, each element costs an inner product.
+/// views and then a store, a reduction, or `top_k` or `bottom_k` of its rows or columns, it is computed tile by tile,
+/// and the product itself is never stored. For any other use it is stored first, unless under 1 in 256 of its elements
+/// are picked. Then, as in your own device code, each element costs an inner product.
 inline constexpr detail::algorithm<detail::matmul_view_fn> matmul{};
 
 } // namespace SLUICE_NAMESPACE::views

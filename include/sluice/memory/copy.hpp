@@ -28,8 +28,12 @@ template <class R>
 concept cannot_change = is_iota<std::remove_cvref_t<R>> || (!std::is_reference_v<R> && !std::ranges::view<R>);
 
 struct copy_fn {
-  static constexpr step_traits traits{
-      .name = "copy", .binds_a_range = true, .reads_once = true, .takes_host_memory = true, .holds = true};
+  static constexpr step_traits traits{.name = "copy",
+                                      .binds_a_range = true,
+                                      .reads_once = true,
+                                      .takes_host_memory = true,
+                                      .holds = true,
+                                      .minds_products = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 1 && (any_range<Args> && ...);
 
   template <class To> static auto hold(To&& to) {
@@ -114,7 +118,8 @@ struct copy_fn {
 };
 
 struct to_host_fn {
-  static constexpr step_traits traits{.name = "to_host", .reads_once = true, .takes_host_memory = true};
+  static constexpr step_traits traits{
+      .name = "to_host", .reads_once = true, .takes_host_memory = true, .minds_products = true};
   template <class... Args> static constexpr bool binds = sizeof...(Args) == 0;
 
   template <class Call, device_range From> static std::vector<element_t<From>> run(const Call& running, From&& from) {

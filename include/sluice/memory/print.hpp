@@ -95,7 +95,7 @@ namespace SLUICE_LAUNCH_NAMESPACE {
 
 /// The survivors of a filtered view, stored.
 struct printed_fn {
-  static constexpr step_traits traits{.name = "print", .reads_once = true};
+  static constexpr step_traits traits{.name = "print", .reads_once = true, .minds_products = true};
 
   template <class Call, class R> static auto run(const Call& running, R& range) {
     if constexpr (has_part<part::storing, Call>) {

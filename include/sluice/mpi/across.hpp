@@ -90,8 +90,8 @@ private:
       return reduce_across(running, ranks, plan_for<A, typename stored_in<Destination>::type>(flat(view), args...), to);
     } else if constexpr (scan_algorithm<A>) {
       return scan_across<A>(running, ranks, view, to, args...);
-    } else if constexpr (std::same_as<A, top_k_fn>) {
-      return top_k_across(running, ranks, flat(view), to, args...);
+    } else if constexpr (is_first_k<A>) {
+      return first_k_across<A>(running, ranks, flat(view), to, args...);
     } else if constexpr (std::same_as<A, histogram_fn>) {
       return histogram_across(running, ranks, view, to, args...);
     } else if constexpr (std::same_as<A, per_bin_fn>) {
@@ -103,15 +103,16 @@ private:
     } else if constexpr (std::same_as<A, per_line_fn<col_groups>>) {
       return run_lifted(running, sharded_cols{{}, ranks}, view, args..., to);
     } else {
-      static_assert(never<A>,
-                    "sluice: across lifts reductions, scans, top_k, histogram, per_bin, per_key, distinct, sort, and "
-                    "per_col of a reduction; what needs no other rank is called on the shard itself");
+      static_assert(
+          never<A>,
+          "sluice: across lifts reductions, scans, top_k, bottom_k, histogram, per_bin, per_key, distinct, sort, and "
+          "per_col of a reduction, top_k or bottom_k; what needs no other rank is called on the shard itself");
     }
   }
 };
 
 struct on_shards_fn {
-  static constexpr step_traits traits{.name = "across"};
+  static constexpr step_traits traits{.name = "across", .minds_products = true};
 
   template <class Call, class Step, class In, class... Out>
   static auto run(const Call& running, team& ranks, const Step& step, In& shard, Out&... out) {
@@ -174,7 +175,7 @@ namespace SLUICE_NAMESPACE {
 /// `shard | across(comm, closure)` runs a closure on the shards of all ranks, joined in rank order. A shard may have
 /// any length. Every rank of `comm` must make the same call. If it throws on one it throws on all.
 ///
-/// Reductions, `top_k`, `histogram`, `per_bin`, `per_key`, `distinct` and `per_col` of a reduction give the whole
+/// Reductions, `top_k`, `bottom_k`, `per_col` of those, `histogram`, `per_bin`, `per_key` and `distinct` give the whole
 /// answer on every rank, with indices into the whole. A scan gives each rank the part for its shard. `sort` is stable
 /// and keeps each shard's length, or for a view that cannot be written, gives new vectors of even lengths.
 /// `across(comm, closure)(shard, out)` writes to `out`. On one rank it is the plain call. docs/mpi.md gives the traffic

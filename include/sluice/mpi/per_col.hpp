@@ -1,10 +1,11 @@
-// A reduction of each column of a matrix whose rows are the shards.
+// A reduction or the first k of each column of a matrix whose rows are the shards.
 #pragma once
 
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/mpi/describe.hpp>
 #include <sluice/mpi/join.hpp>
 #include <sluice/mpi/reduce.hpp>
+#include <sluice/mpi/top_k.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -38,13 +39,30 @@ struct sharded_cols : element_wise_steps {
 
   template <class A, class Call, class V, class Destination, class... Args>
   auto run_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
-    static_assert(is_reduction<A> && grid_view<V>,
-                  "sluice: within across, per_col takes a matrix and one reduction, perhaps after lazy steps");
+    static_assert(
+        (is_reduction<A> || is_first_k<A>) && grid_view<V>,
+        "sluice: within across, per_col takes a matrix and one reduction, top_k or bottom_k, perhaps after lazy steps");
+    ranks.describe(describe_call<element_t<V>>(A::traits.name, args...) + " in " + std::to_string(view.extent().cols) +
+                   " columns");
+    if constexpr (is_first_k<A>) {
+      return first_k_of_cols_across<A>(running, ranks, view, to, args...);
+    } else {
+      return reduce_each<A>(running, view, to, args...);
+    }
+  }
+
+  /// Every rank has the whole of the lists.
+  template <class A, class V, class Results, class Rest>
+  static auto go_on(const V& /*view*/, const Results& results, Rest rest) {
+    return rest(col_groups{}, results);
+  }
+
+  template <class A, class Call, class V, class Destination, class... Args>
+  auto reduce_each(const Call& running, const V& view, const Destination& to, const Args&... args) const {
     const auto plan = plan_for<A, typename stored_in<Destination>::type>(transposed(view), args...);
     using Reducer = typename decltype(plan)::reducer_type;
     using state = typename Reducer::state;
     const index_t cols = view.extent().cols;
-    ranks.describe(describe_call<element_t<V>>(A::traits.name, args...) + " in " + std::to_string(cols) + " columns");
 
     const auto offsets = ranks.offsets(view.extent().rows);
     const auto length = [&](index_t rows) { return rows > 0 ? cols : 0; };

@@ -1,9 +1,12 @@
-// Any view as adjacent elements, for the algorithms that go to CUB and Thrust.
+// Any view as adjacent elements, for the sorts and for the algorithms that go to Thrust.
 #pragma once
 
 #include <sluice/algorithms/to.hpp>
 
 namespace SLUICE_LAUNCH_NAMESPACE {
+
+template <class V, class T>
+concept is_span_of = one_of<V, memory_view<span<T>>, memory_view<span<const T>>>;
 
 /// Calls `change(span)` with a copy of a view's elements, and then writes that to `out`, whose extent is the same.
 template <class Call, class V, class Change, class Out>
@@ -22,6 +25,12 @@ void with_adjacent_elements(const Call& running, const V& view, Change change) {
   if constexpr (std::same_as<V, memory_view<span<T>>>) {
     change(view.memory());
   } else {
+    if constexpr (std::same_as<V, memory_view<pitched_view<T>>>) {
+      if (view.rows_adjoin()) {
+        change(span(view.memory().data(), view.size()));
+        return;
+      }
+    }
     through_copy(running, view, change, view);
   }
 }
@@ -30,8 +39,7 @@ void with_adjacent_elements(const Call& running, const V& view, Change change) {
 template <class Call, device_range R, class Use> auto with_adjacent_input(const Call& running, R& range, Use use) {
   using T = element_t<R>;
   const auto view = as_view(range);
-  if constexpr (std::same_as<view_t<R&>, memory_view<span<T>>> ||
-                std::same_as<view_t<R&>, memory_view<span<const T>>>) {
+  if constexpr (is_span_of<view_t<R&>, T>) {
     return use(span<const T>(view.memory()));
   } else {
     const auto stored = to_vector(running, view);

@@ -5,7 +5,6 @@
 #include <sluice/detail/algorithms/reduce_keyed.hpp>
 #include <sluice/detail/algorithms/sort_adjacent.hpp>
 #include <sluice/detail/views/present.hpp>
-#include <sluice/views/gather.hpp>
 #include <sluice/views/iota.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
@@ -115,37 +114,14 @@ public:
   template <class Call> auto sorted(const Call& running) && {
     auto all =
         std::apply([&](auto&... each) { return std::tuple(concatenated(running, std::move(each))...); }, rounds_);
-    std::apply([&](auto& keys, auto&... values) { sort_columns(running, keys.view(), values.view()...); }, all);
+    std::apply(
+        [&](auto& keys, auto&... values) { sort_adjacent(running, keys.view(), default_order{}, values.view()...); },
+        all);
     return all;
   }
 
 private:
-  static constexpr index_t most_uncounted = 1 << 13;      ///< Room for so many slots costs less than counting the keys.
-  static constexpr std::size_t least_for_radix = 1 << 19; ///< Fewer keys merge sooner than its passes can start.
-
-  template <class Call> static void sort_columns(const Call& running, span<Key> keys, span<Value>... values) {
-    if constexpr (SLUICE_COMPILES_FOR_GPU && radix_sortable<Key, default_order>) {
-      if (keys.size() >= least_for_radix) {
-        sort_by_radix(running, keys, values...);
-        return;
-      }
-    }
-    sort_by_merging(running, keys, values...);
-  }
-
-  /// Large values would move in every pass, so their positions go instead.
-  template <class Call> static void sort_by_radix(const Call& running, span<Key> keys, span<Value>... values) {
-    if constexpr (((sizeof(Value) <= sizeof(index_t)) && ...)) {
-      sort_adjacent(running, keys, default_order{}, values...);
-    } else {
-      const auto order = buffer<index_t>::scratch(running, extent_of(keys));
-      write(running, iota_fn{}(keys.size()), memory_view(order.view()));
-      sort_adjacent(running, keys, default_order{}, order.view());
-      const auto unsorted = buffer<Value...>::scratch(running, extent_of(keys));
-      write(running, memory_view(values)..., memory_view(unsorted.view()));
-      write(running, gather_view(memory_view(unsorted.view()), memory_view(order.view())), memory_view(values)...);
-    }
-  }
+  static constexpr index_t most_uncounted = 1 << 13; ///< Room for so many slots costs less than counting the keys.
 
   std::tuple<std::vector<device_vector<Key>>, std::vector<device_vector<Value>>...> rounds_;
 };

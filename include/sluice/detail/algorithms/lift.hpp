@@ -19,7 +19,7 @@ auto run_own_each(const Call& running, const Groups& groups, const Args&... args
   if constexpr (A::traits.lifts == lifting::own) {
     return A::each(running, groups, args...);
   } else {
-    static_assert(never<A>, "sluice: only reductions, scans, reduce_then, sort and top_k can be lifted");
+    static_assert(never<A>, "sluice: only reductions, scans, reduce_then, the sorts and the selections can be lifted");
   }
 }
 
@@ -35,8 +35,9 @@ template <class Step> constexpr bool is_users_own() {
 template <class Step> constexpr auto is_liftable() {
   static_assert(!Step::has_policy,
                 "sluice: a lifted step takes no policy; put it outside, as in sl::per_row(policy, sl::sum)");
-  static_assert(!is_lazy<Step>, "sluice: a lifted pipeline needs a reduction, a scan, reduce_then, sort or top_k; "
-                                "apply lazy steps to the whole range instead");
+  static_assert(!is_lazy<Step>,
+                "sluice: a lifted pipeline needs a reduction, a scan, reduce_then, a sort or a selection; "
+                "apply lazy steps to the whole range instead");
   static_assert(!is_users_own<Step>(), "sluice: what make_closure makes takes a whole range, and cannot be lifted; "
                                        "join sluice's own steps with | instead");
   return !Step::has_policy && !is_lazy<Step> && !is_users_own<Step>();
@@ -52,7 +53,9 @@ template <class Groups> struct groups_in_place {
   template <class A, class V, class Results, class Rest>
   auto go_on(const V& view, const Results& results, Rest rest) const {
     const auto& same = static_cast<const Groups&>(*this);
-    if constexpr (V::traits.filtered) {
+    if constexpr (A::traits.reshapes) {
+      return A::go_on(same, view, results, rest);
+    } else if constexpr (V::traits.filtered) {
       return rest(same, stencilled(A::traits.name, results, transform_view(gaps_view<V>(view), is_present{}), as_is{}));
     } else {
       return rest(same, results);
@@ -81,6 +84,8 @@ auto run_step(const Call& running, const Groups& groups, const V& view, const St
           return A::each(running, groups, view, to, args...);
         } else if constexpr (is_reduction<Step>) {
           return groups.template run_each<A>(running, view, finished_by(A::last_steps(args...), to), args...);
+        } else if constexpr (has_products<V> && !minds_products<A>) {
+          return groups.template run_each<A>(running, readable(running, view).view, to, args...);
         } else {
           return groups.template run_each<A>(running, view, to, args...);
         }

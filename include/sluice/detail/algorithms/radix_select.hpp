@@ -1,98 +1,119 @@
-// Finds the k greatest elements of a flat view, a digit of the k-th at a time.
+// Finds the codes of some ranks without sorting, a digit at a time. It never waits for the device.
 #pragma once
 
 #include <sluice/algorithms/histogram.hpp>
 #include <sluice/algorithms/scan.hpp>
-#include <sluice/core/indexed.hpp>
-#include <sluice/detail/radix.hpp>
-#include <sluice/detail/views/sink.hpp>
-#include <sluice/views/reverse.hpp>
+#include <sluice/detail/selection.hpp>
+
+#if SLUICE_HAS_KERNELS
+#include <sluice/kernels/count_prefixes.hpp>
+#endif
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-inline constexpr int radix_bits = 11;
-inline constexpr index_t radix_digits = 1 << radix_bits;
+template <class T, class Order>
+concept selectable_by_radix = coded<T, Order> && code_bits<T, Order> <= 64;
 
-/// An element's digit. It is out of range if the digits before it are not those of `*cut`.
-template <class Key> struct digit_of {
-  const radix_cut<Key>* cut;
-  int shift;
-
-  template <class T> SLUICE_DEVICE Key operator()(const indexed<T>& element) const {
-    return (radix_key(element.value) ^ cut->prefix) >> shift;
+template <class Order> struct to_code : whole_element {
+  Order order;
+  template <class T> SLUICE_DEVICE code_for<T, Order> operator()(const T& element) const {
+    return code_of(order, element);
   }
 };
 
-struct is_digit {
-  int bits;
-  template <class Key> SLUICE_DEVICE bool operator()(Key digit) const { return digit >> bits == 0; }
-};
+/// The counter for a code, or -1 if it has none of the prefixes.
+template <class Code> struct to_counter {
+  radix_step<Code> step;
 
-/// Takes, from the greatest digit down, how many matching keys have a greater one, and finds where the k-th lies.
-template <class Key> struct narrow_cut {
-  radix_cut<Key>* cut; ///< The next one follows it.
-  const index_t* counts;
-  int shift;
-
-  SLUICE_DEVICE void operator()(index_t from_top, index_t greater) const {
-    const index_t digit = radix_digits - 1 - from_top;
-    if (const index_t wanted = cut->wanted - greater; wanted > 0 && wanted <= counts[digit]) {
-      cut[1] = {static_cast<Key>(cut->prefix | (static_cast<Key>(digit) << shift)), wanted};
+  SLUICE_DEVICE int operator()(Code code) const {
+    for (int cut = 0; cut < step.count; ++cut) {
+      if (const Code digit = (code ^ step.prefix(cut)) >> step.shift; digit >> step.bits == 0) {
+        return (cut << step.bits) + static_cast<int>(digit);
+      }
     }
+    return -1;
   }
 };
 
-template <class Key> struct compare_with_cut {
-  const radix_cut<Key>* cut;
-  bool equal; ///< Else greater.
+struct is_counter {
+  SLUICE_DEVICE bool operator()(int counter) const { return counter >= 0; }
+};
 
-  template <class T> SLUICE_DEVICE bool operator()(const indexed<T>& element) const {
-    return equal ? radix_key(element.value) == cut->prefix : radix_key(element.value) > cut->prefix;
+/// Each cut with one more digit, from the running sums of the counts.
+template <class Code, class Ranks> struct narrowed_cuts {
+  using value_type = radix_cut<Code>;
+
+  radix_step<Code> step;
+  const index_t* sums;
+  Ranks ranks;
+
+  SLUICE_DEVICE radix_cut<Code> operator()(index_t i) const {
+    const auto cut = static_cast<int>(i);
+    const index_t first = index_t{step.place_of(cut)} << step.bits;
+    const index_t last = first + (index_t{1} << step.bits) - 1;
+    const auto before = [&](index_t counter) { return counter > 0 ? sums[counter - 1] : 0; };
+    const index_t rank = before(first) + (step.cuts == nullptr ? ranks(cut, sums[last]) : step.cuts[cut].rank);
+    const index_t found = first_where(first, last, [&](index_t counter) { return sums[counter] > rank; });
+    return {step.prefix(cut) | (static_cast<Code>(found - first) << step.shift), rank - before(found)};
   }
 };
 
-/// The greater elements, and then as many of the equal ones as are wanted.
-template <class T> struct greater_then_equal {
-  using value_type = indexed<T>;
-  const radix_cut<radix_key_t<T>>* cut;
-  const indexed<T>* found; ///< Room for k of each.
-  index_t k;
-
-  SLUICE_DEVICE indexed<T> operator()(index_t i) const { return found[i < k - cut->wanted ? i : i + cut->wanted]; }
+/// The code of each rank is the prefix of its cut. The cut's rank says how many equal codes come before it.
+template <class Code> struct ranked_codes {
+  buffer<index_t> counts;
+  buffer<radix_cut<Code>> all_cuts;
+  const radix_cut<Code>* cuts;
+  const index_t* total; ///< How many elements there are.
 };
 
-/// Writes the `out.size()` greatest of some `indexed` elements to `out`. Equal ones keep their order.
-/// It reads the input once for each digit and twice more, and never waits for the device.
-template <class Call, class In, class T> void radix_select(const Call& running, const In& in, span<indexed<T>> out) {
-  using Key = radix_key_t<T>;
-  constexpr int key_bits = 8 * sizeof(T);
-  constexpr int passes = ceil_div(key_bits, radix_bits);
-  const index_t k = extent_of(out);
-  const auto by = back_end<In::traits.blocked>(running);
-  const auto all_counts = buffer<index_t>::scratch(running, (passes * radix_digits) + 1);
-  const auto cuts = buffer<radix_cut<Key>>::scratch(running, passes + 1);
-  running.set_bytes(all_counts.data(), 0, all_counts.size() * sizeof(index_t));
-  write(running, everywhere(radix_cut<Key>{0, k}, index_t{1}), memory_view(cuts.view()));
+/// `ranks(i, total)` gives each of `count` ranks, on the device. The view is flat, and is read once for each digit.
+template <class Call, class In, class Order, class Ranks>
+auto find_ranked(const Call& running, const In& in, const Order& order, int count, const Ranks& ranks) {
+  using Code = code_for<element_t<In>, Order>;
+  using step_type = radix_step<Code>;
+  constexpr int bits = code_bits<element_t<In>, Order>;
+  constexpr int first_bits = std::min(bits, step_type::first_bits);
+  constexpr int passes = 1 + ceil_div(bits - first_bits, step_type::later_bits);
+  const transform_view codes(in, to_code<Order>{{}, order});
+  auto counts =
+      buffer<index_t>::scratch(running, (1 << first_bits) + (((passes - 1) * count) << step_type::later_bits));
+  auto cuts = buffer<radix_cut<Code>>::scratch(running, passes * count);
+  running.set_bytes(counts.data(), 0, counts.size() * sizeof(index_t));
 
+  step_type step{nullptr, count, bits - first_bits, first_bits};
+  index_t* totals = counts.data();
   for (int pass = 0; pass < passes; ++pass) {
-    const int bits = std::min(radix_bits, key_bits - (pass * radix_bits));
-    const int shift = key_bits - (pass * radix_bits) - bits;
-    const memory_view counts(all_counts.view().subspan(pass * radix_digits, radix_digits));
-    const filter_view digits(transform_view(in, digit_of<Key>{cuts.data() + pass, shift}), is_digit{bits});
-    run_reduce_by_index(by, transform_view(digits, count_once{}), counts, addition{}, fault_reporter{});
-    const narrow_cut<Key> narrow{cuts.data() + pass, counts.memory().data(), shift};
-    scan_into<scan_kind::exclusive>(running, views::reverse(counts), fold_reducer<index_t, addition>{},
-                                    sink_view<index_t, narrow_cut<Key>>(narrow, radix_digits));
+    const memory_view sums(span(totals, static_cast<std::size_t>(step.counters())));
+    if (const auto by = back_end<In::traits.blocked>(running); in.extent() > 0) {
+      if constexpr (uses_kernels<Call, In::traits.blocked>) {
+        run_count_prefixes(by, codes, step, totals, pass);
+      } else {
+        const filter_view counters(transform_view(codes, to_counter<Code>{step}), is_counter{});
+        run_reduce_by_index(by, transform_view(counters, count_once{}), sums, addition{}, fault_reporter{});
+      }
+    }
+    scan_into<scan_kind::inclusive>(running, sums, fold_reducer<index_t, addition>{}, sums);
+    const auto next = cuts.view().subspan(pass * count, count);
+    write(running, search_each(narrowed_cuts<Code, Ranks>{step, totals, ranks}, count), memory_view(next));
+    totals += step.counters();
+    const int more = std::min(step.shift, step_type::later_bits);
+    step = {next.data(), count, step.shift - more, more};
   }
-
-  const radix_cut<Key>* cut = cuts.data() + passes;
-  const auto found = buffer<indexed<T>>::scratch(running, 2 * k);
-  for (const bool equal : {false, true}) {
-    const memory_view room(found.view().subspan(equal ? out.size() : 0, out.size()));
-    run_compact(by, filter_view(in, compare_with_cut<Key>{cut, equal}), room, false,
-                all_counts.data() + (passes * radix_digits));
-  }
-  write(running, generate_view(greater_then_equal<T>{cut, found.data(), k}, k), memory_view(out));
+  const index_t* total = counts.data() + (1 << first_bits) - 1;
+  return ranked_codes<Code>{std::move(counts), std::move(cuts), step.cuts, total};
 }
+
+/// For one rank. If there are too few elements the last stands in for it, and that may be reported.
+struct one_rank {
+  index_t rank;
+  fault_reporter too_few{};
+
+  SLUICE_DEVICE index_t operator()(int /*cut*/, index_t total) const {
+    if (rank >= total && too_few.to != nullptr) {
+      too_few(total);
+    }
+    return rank < total ? rank : total - 1;
+  }
+};
 
 } // namespace SLUICE_LAUNCH_NAMESPACE

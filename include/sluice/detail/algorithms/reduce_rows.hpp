@@ -14,7 +14,8 @@ template <class Call, class Plan, class Out> void reduce_rows(const Call& runnin
   if (count_of(plan.view.extent()) == 0) {
     write(running, everywhere(plan.reducer.empty(), plan.view.extent().rows), out);
   } else {
-    run_reduce_rows(back_end<Plan::blocked, Out::traits.blocked>(running), plan.view, plan.reducer, out);
+    run_reduce_rows(back_end<Plan::blocked, Out::traits.blocked>(running), readable(running, plan.view).view,
+                    plan.reducer, out);
   }
 }
 

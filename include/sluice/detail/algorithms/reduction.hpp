@@ -143,7 +143,8 @@ auto reduce_to(const Call& running, const Plan& plan, const Destination& to = {}
   auto result = place_for<T>(running, to);
   const auto out = result.view();
   if (!is_empty) {
-    run_reduce(back_end<Plan::blocked, decltype(out)::traits.blocked>(running), plan.view, plan.reducer, out);
+    run_reduce(back_end<Plan::blocked, decltype(out)::traits.blocked>(running), readable(running, plan.view).view,
+               plan.reducer, out);
   } else if constexpr (!goes_to_host) {
     write(running, everywhere(plan.reducer.empty(), index_t{1}), out);
   }

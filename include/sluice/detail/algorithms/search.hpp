@@ -44,8 +44,9 @@ typename Reducer::result search_in_pieces(const Call& running, const reduction_p
 
 /// The search kernel stops by itself. Any other reduction needs the host to stop it, or else reads everything.
 template <class Call, class Plan> auto search(const Call& running, const Plan& plan) {
-  if constexpr (Call::is_async || (uses_kernels<Call, Plan::blocked> &&
-                                   !std::same_as<typename Plan::reducer_type, first_true_survivor>)) {
+  if constexpr (Call::is_async || has_products<decltype(plan.view)> ||
+                (uses_kernels<Call, Plan::blocked> &&
+                 !std::same_as<typename Plan::reducer_type, first_true_survivor>)) {
     return reduce_to(running, plan);
   } else {
     return search_in_pieces(running, plan);

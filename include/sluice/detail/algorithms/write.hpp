@@ -21,9 +21,10 @@ template <class Call, sized_device_range In, class Out> void write(const Call& r
   if constexpr (is_better_transposed<Out>) {
     write(running, transposed(in), transposed(out));
   } else if constexpr (grid_view<In> && In::traits.column_major && std::same_as<decltype(by), const by_kernels>) {
-    run_transpose(by, transposed(in), out);
+    const auto turned = transposed(in);
+    run_transpose(by, readable(running, turned).view, out);
   } else {
-    run_map(by, in, taking<element_t<In>>(out));
+    run_map(by, readable(running, in).view, taking<element_t<In>>(out));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <sluice/detail/views/protocol.hpp>
 #include <sluice/kernels/warp/lanes.hpp>
 #include <sluice/kernels/warp/sizing.hpp>
+#include <sluice/kernels/wide_access.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -17,6 +18,20 @@ template <class Out, class At, class T> SLUICE_DEVICE void store_one(const Out& 
   pack<typename Out::value_type, 1> one;
   one.set(0, convert<typename Out::value_type>(value));
   out.store(at, one, 1);
+}
+
+/// The same at an address.
+template <class T> SLUICE_DEVICE void store_at(T* to, const T& value) {
+  using wide = wide_access<T, 1>;
+  if constexpr (wide::pays) {
+    if (wide::is_aligned(to)) {
+      pack<T, 1> one;
+      one.set(0, value);
+      wide::store(to, one);
+      return;
+    }
+  }
+  replace(*to, value);
 }
 
 template <class Position> struct pack_place {

@@ -10,14 +10,23 @@ inline constexpr int warp_size = 32;
 SLUICE_DEVICE int lane_index() { return simt::thread_index() & (warp_size - 1); }
 SLUICE_DEVICE int warp_index() { return static_cast<int>(static_cast<unsigned>(simt::thread_index()) / warp_size); }
 
+/// The same, where the compiler gains from knowing that all lanes have it. Every lane calls it.
+SLUICE_DEVICE int uniform_warp_index() { return static_cast<int>(simt::shuffle_word(warp_index(), 0)); }
+
 /// `value` as lane `from_lane` holds it. Every lane calls it.
-template <class T> SLUICE_DEVICE slot<T> shuffle(const slot<T>& value, int from_lane) {
+template <class T> SLUICE_DEVICE slot<T> shuffle(const slot<T>& value, int lane) {
   auto bits = to_words(value);
   SLUICE_UNROLL
   for (std::uint32_t& word : bits.at) {
-    word = simt::shuffle_word(word, from_lane & (warp_size - 1));
+    word = simt::shuffle_word(word, lane & (warp_size - 1));
   }
   return from_bytes<slot<T>>(bits);
+}
+
+template <class T> SLUICE_DEVICE T from_lane(const T& value, int lane) {
+  slot<T> own;
+  own.set(value);
+  return shuffle(own, lane).value;
 }
 
 /// How many of `left` items a piece of at most `most` gets: none if `left` is negative.

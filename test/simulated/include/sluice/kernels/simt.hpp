@@ -8,6 +8,7 @@
 #include <sluice/detail/shape.hpp>
 
 #include <bit>
+#include <numeric>
 
 namespace SLUICE_NAMESPACE::detail::simt {
 
@@ -34,8 +35,24 @@ inline int add_lane_below(int value, int distance) {
 }
 
 inline void warp_barrier() { simulation::meet_warp(simulation::collective::warp_barrier, 0); }
+
+inline int warp_sum(int number) {
+  const auto& all = simulation::meet_warp(simulation::collective::ballot, static_cast<std::uint32_t>(number));
+  return static_cast<int>(std::reduce(all.begin(), all.end()));
+}
+
+inline unsigned lanes_with_same_byte(unsigned word) {
+  unsigned same = 0;
+  for (const std::uint32_t other : simulation::meet_warp(simulation::collective::ballot, word)) {
+    same = (same >> 1U) | (((other ^ word) & 0xFFU) == 0 ? 1U << 31U : 0);
+  }
+  return same;
+}
+
 inline void barrier() { simulation::meet_block(); }
 inline int popcount(unsigned bits) { return std::popcount(bits); }
+inline int anew(int number) { return number; }
+inline int highest_bit(unsigned bits) { return 31 - std::countl_zero(bits); }
 
 // One CPU thread runs every fiber, so each access is atomic already. Others may run around it.
 inline void fence() { simulation::yield(false); }
@@ -90,6 +107,12 @@ template <int Count> void atomic_store(std::uint64_t* to, word_pair w) {
   }
 }
 
+inline unsigned atomic_load(const unsigned* from) { return *from; }
+inline void atomic_store(unsigned* to, unsigned word) {
+  simulation::yield(false);
+  *to = word;
+}
+
 template <int Count> words<Count> load(const void* from) {
   require_aligned(from, sizeof(words<Count>));
   words<Count> loaded{};
@@ -104,8 +127,15 @@ template <int Count> void store(void* to, const words<Count>& stored) {
   std::memcpy(to, &stored, sizeof stored);
 }
 
+template <class T> T* in_global_memory(T* address) { return address; }
+
 template <int Count> words<Count> load_shared(const void* from) { return load<Count>(from); }
 template <int Count> void store_shared(void* to, const words<Count>& stored) { store<Count>(to, stored); }
+
+template <int Bytes> void start_copy_to_shared(void* to, const void* from) {
+  store<Bytes / 4>(to, load<Bytes / 4>(from));
+}
+inline void finish_copies_to_shared() {}
 
 /// Reads a byte, so that AddressSanitizer checks the address.
 inline void keep_cached(const void* line) {

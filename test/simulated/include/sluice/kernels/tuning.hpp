@@ -120,7 +120,51 @@ template <std::size_t ElementBytes> struct merge_sort_tuning : two_warps {
   static constexpr int search_lanes = 2;
 };
 
-struct top_k_tuning : two_warps {};
+template <std::size_t ElementBytes> struct radix_pass_tuning : two_warps {
+  static constexpr int threads = 256; // One for each digit.
+  static constexpr int per_thread = 2;
+  static constexpr int window = 2;
+  static constexpr index_t most_cols = 2048;
+};
+
+template <std::size_t ElementBytes> struct long_radix_pass_tuning : radix_pass_tuning<ElementBytes> {
+  static constexpr int per_thread = 3;
+};
+
+struct radix_sort_tuning : two_warps {
+  static constexpr int most_bytes = 16 * 1024;
+  static constexpr index_t least_elements = 1500;
+  static constexpr index_t least_in_row = 600;
+};
+
+struct finish_runs_tuning : two_warps {
+  static constexpr int thread_bytes = 32;
+  static constexpr int longest = 8;
+  static constexpr int mean_length = 14;
+};
+
+struct short_groups_tuning : two_warps {
+  static constexpr int least_per_lane = 2;
+  static constexpr int most_per_lane = 8;
+  static constexpr int segment_batches = 2;
+};
+
+struct select_rows_tuning : two_warps {};
+
+struct select_tuning : two_warps {
+  static constexpr int thread_bytes = 64;
+  static constexpr int most_batches = 8;
+  static constexpr int least_batches = 2;
+  static constexpr int most_steps = 600;
+};
+
+struct merge_lists_tuning : two_warps {
+  static constexpr int most_lists = 3;
+};
+
+struct count_prefixes_tuning : two_warps {
+  static constexpr int thread_bytes = 64;
+};
 
 struct long_rows_tuning : two_warps {
   static constexpr int batches = 2;
