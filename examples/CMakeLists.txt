@@ -10,7 +10,7 @@ function(sluice_test_example name build)
 endfunction()
 
 foreach(build IN LISTS SLUICE_BUILDS)
-  foreach(name breadth_first conjugate_gradient k_means layers matmul pitched query streaming vectors vision)
+  foreach(name breadth_first conjugate_gradient k_means layers matmul pitched query sampling streaming vectors vision)
     sluice_add_program(${name}_${build} ${build} ${name}.cu)
     sluice_test_example(${name} ${build})
   endforeach()

@@ -48,7 +48,9 @@ refuses() {
 real_data() {
   [ -d $real ] || { echo "skipped: dataset-fashion-mnist is not installed" && exit $skip; }
   expect 0 "running on the " "correct: 844 of 1000" "first neighbours: 18094, 8572, 285, 8903, 21043" -- --queries 1000
-  expect 0 "correct: 8497 of 10000" "Ankle boot" "nearest (matmul, row argmin)" -- --data $real
+  expect 0 "correct: 8497 of 10000" "Ankle boot" "nearest (matmul, bottom_k)" -- --data $real
+  expect 0 "correct: 8554 of 10000" "by the 5 nearest" -- --k 5
+  expect 0 "correct: 8262 of 10000" -- --k=50
 }
 
 generated_data() {
@@ -59,6 +61,10 @@ small_files() {
   local answer=("correct: 1 of 2" "first neighbours: 1, 0" "image 1 (class 200) is nearest to training image 0 (Trouser)")
   write_small_files
   expect 0 "${answer[@]}" -- --data "$work"
+  # Each label has one vote, so the lowest wins.
+  expect 0 "correct: 1 of 2" "and its 2 nearest say Trouser" -- --data "$work" --k 2
+  expect 0 "correct: 0 of 2" "and its 3 nearest say Trouser" -- --data "$work" --k 3
+  expect 1 "--k is 4, but there are only 3 training images" -- --data "$work" --k 4
   gzip "$work"/t10k*
   expect 0 "${answer[@]}" -- --data "$work" --queries 99
   expect 0 "correct: 1 of 1" "first mistakes: none" -- --data="$work" --queries=1
@@ -103,6 +109,7 @@ bad_input() {
 
   for count in 0 -3 1e3 99999999999999999999999; do
     expect 1 "whole number from 1 up, not '$count'" -- --queries $count
+    expect 1 "--k takes a whole number from 1 up, not '$count'" -- --k $count
   done
   expect 1 "--data needs a value" -- --data
   expect 1 "--data needs a value" -- --data=
@@ -114,12 +121,14 @@ bad_input() {
 sharded() {
   write_small_files
   expect 0 "on 3 ranks" "correct: 1 of 2" "first neighbours: 1, 0" -- --data "$work"
+  expect 0 "correct: 0 of 2" "and its 3 nearest say Trouser" -- --data "$work" --k 3
+  expect 1 "only 3 training images" -- --data "$work" --k 4
   bytes 0 0 8 3 0 0 0 1 0 0 0 1 0 0 0 2 0 0 >"$work/train-images-idx3-ubyte"
   bytes 0 0 8 1 0 0 0 1 8 >"$work/train-labels-idx1-ubyte"
   expect 0 "correct: 1 of 2" "first neighbours: 0, 0" -- --data "$work"
   expect 1 "$work/nowhere/train-images-idx3-ubyte: no such file" -- --data "$work/nowhere"
   [ -d $real ] || { echo "skipped: dataset-fashion-mnist is not installed" && exit $skip; }
-  expect 0 "correct: 8497 of 10000" "first neighbours: 18094, 8572, 285, 8903, 21043" --
+  expect 0 "correct: 8554 of 10000" "first neighbours: 18094, 8572, 285, 8903, 21043" -- --k 5
 }
 
 "$check"

@@ -1,42 +1,28 @@
-// Labels each of Fashion-MNIST's test images by its nearest training image. nearest.hpp holds the algorithm.
-#include "nearest.hpp"
+// Labels each of Fashion-MNIST's test images by its nearest training images. nearest.hpp holds the algorithm.
 #include "options.hpp"
-#include "report.hpp"
+#include "results.hpp"
 
 #include <cstdio>
 
 namespace fashion {
 namespace {
 
-struct on_device {
-  sl::device_matrix<std::uint8_t> pixels;
-  sl::device_vector<std::uint8_t> labels;
-
-  explicit on_device(const labelled_images& from)
-      : pixels(from.count(), from.pixels_each, from.pixels), labels(from.labels) {}
-};
-
-outcome label_queries(const dataset& data, std::size_t queries, stopwatch& watch) {
-  const on_device train(data.train);
-  const on_device test(data.test);
+outcome label_queries(const dataset& data, std::size_t queries, std::size_t k, stopwatch& watch) {
+  const sl::device_matrix<std::uint8_t> train(data.train.count(), data.train.pixels_each, data.train.pixels);
+  const sl::device_matrix<std::uint8_t> test(data.test.count(), data.test.pixels_each, data.test.pixels);
+  const sl::device_vector<std::uint8_t> known(data.train.labels);
   watch.end_stage("copy to the device");
 
-  const auto norms = squared_norms(train.pixels.view());
+  const auto norms = squared_norms(train.view());
   watch.end_stage("norms (transform, reduce)");
 
-  sl::device_vector<neighbour> found(queries, sl::uninitialized);
-  for (std::size_t done = 0; done < queries;) {
-    const std::size_t count = std::min(queries_at_once, queries - done);
-    const images some = test.pixels.view().block(done, 0, count, data.test.pixels_each);
-    sl::copy(nearest(some, train.pixels.view(), norms.view()), found.subspan(done, count));
-    done += count;
-    watch.progress(done, queries);
+  outcome result{k, {}, {}};
+  for (std::size_t done = 0; done < queries; done = result.labels.size()) {
+    const images some = test.view().block(done, 0, std::min(queries_at_once(k), queries - done), test.cols());
+    add_to(result, nearest(some, train.view(), norms.view(), k).view(), known.view());
+    watch.progress(result.labels.size(), queries);
   }
-  watch.end_stage("nearest (matmul, row argmin)");
-
-  outcome result{{}, sl::to_host(mistakes(found.view(), train.labels.view(), test.labels.view()))};
-  std::ranges::transform(sl::to_host(found), std::back_inserter(result.neighbours), &neighbour::index);
-  watch.end_stage("mistakes (compact)");
+  watch.end_stage("nearest (matmul, bottom_k), vote");
   return result;
 }
 
@@ -56,10 +42,10 @@ int run(const options& chosen) {
   watch.end_stage("read the images");
 
   const std::size_t queries = std::min(chosen.queries, data.test.count());
-  std::printf("labelling %zu of %zu test images by the nearest of %zu training images\n", queries, data.test.count(),
-              data.train.count());
+  std::printf("labelling %zu of %zu test images by the %snearest of %zu training images\n", queries, data.test.count(),
+              chosen.k > 1 ? (std::to_string(chosen.k) + " ").c_str() : "", data.train.count());
   std::fflush(stdout);
-  print_outcome(data, label_queries(data, queries, watch));
+  print_outcome(data, label_queries(data, queries, chosen.k, watch));
   watch.print();
   return 0;
 }

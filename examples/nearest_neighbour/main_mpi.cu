@@ -1,8 +1,7 @@
 // The same job on many ranks, each of which holds a shard of the training images on its device.
 //   mpirun -n 4 nearest_neighbour_mpi_cuda
-#include "nearest.hpp"
 #include "options.hpp"
-#include "report.hpp"
+#include "results.hpp"
 
 #include <sluice/mpi.hpp>
 
@@ -20,10 +19,11 @@ struct place {
 
 /// As `nearest`, but with a row for each known image, so that the shards stack. Then a query's column runs through all
 /// the ranks, and its index counts from the first rank's first image. The distances are still never stored.
-sl::device_vector<neighbour> nearest_of_all(images queries, images shard, sl::span<const int> shard_norms) {
+sl::device_matrix<neighbour> nearest_of_all(images queries, images shard, sl::span<const int> shard_norms,
+                                            std::size_t k) {
   const auto distance = [=] SLUICE_FN(sl::index_t i, sl::index_t, int dot) { return shard_norms[i] - (2 * dot); };
   return sl::views::matmul(shard, sl::views::transpose(queries)) | sl::views::transform_indexed(distance) |
-         sl::across(MPI_COMM_WORLD, sl::per_col(sl::argmin));
+         sl::across(MPI_COMM_WORLD, sl::per_col(sl::bottom_k(k))) | sl::views::transpose | sl::to<sl::device_matrix>();
 }
 
 sl::device_matrix<std::uint8_t> shard_of(const labelled_images& all, place me) {
@@ -32,28 +32,24 @@ sl::device_matrix<std::uint8_t> shard_of(const labelled_images& all, place me) {
   return {count, all.pixels_each, std::span(all.pixels).subspan(first * all.pixels_each, count * all.pixels_each)};
 }
 
-outcome label_queries(const dataset& data, std::size_t queries, place me, stopwatch& watch) {
+outcome label_queries(const dataset& data, std::size_t queries, std::size_t k, place me, stopwatch& watch) {
   const auto train = shard_of(data.train, me);
   const sl::device_matrix<std::uint8_t> test(data.test.count(), data.test.pixels_each, data.test.pixels);
+  const sl::device_vector<std::uint8_t> known(data.train.labels);
   watch.end_stage("copy to the device");
 
   const auto norms = squared_norms(train.view());
   watch.end_stage("norms (transform, reduce)");
 
-  outcome result;
-  for (std::size_t done = 0; done < queries; done = result.neighbours.size()) {
-    const images some = test.view().block(done, 0, std::min(queries_at_once, queries - done), test.cols());
-    for (const neighbour found : sl::to_host(nearest_of_all(some, train.view(), norms.view()))) {
-      if (data.train.labels[found.index] != data.test.labels[result.neighbours.size()]) {
-        result.mistakes.push_back(std::ssize(result.neighbours));
-      }
-      result.neighbours.push_back(found.index);
-    }
+  outcome result{k, {}, {}};
+  for (std::size_t done = 0; done < queries; done = result.labels.size()) {
+    const images some = test.view().block(done, 0, std::min(queries_at_once(k), queries - done), test.cols());
+    add_to(result, nearest_of_all(some, train.view(), norms.view(), k).view(), known.view());
     if (me.reports()) {
       watch.progress(result.neighbours.size(), queries);
     }
   }
-  watch.end_stage("nearest (matmul, argmin across)");
+  watch.end_stage("nearest (matmul, bottom_k across), vote");
   return result;
 }
 
@@ -80,7 +76,7 @@ int run(const options& chosen, place me) {
   const dataset data = find_data(chosen, me.reports());
   watch.end_stage("read the images");
 
-  const outcome result = label_queries(data, std::min(chosen.queries, data.test.count()), me, watch);
+  const outcome result = label_queries(data, std::min(chosen.queries, data.test.count()), chosen.k, me, watch);
   if (me.reports()) {
     print_outcome(data, result);
     watch.print();

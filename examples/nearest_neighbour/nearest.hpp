@@ -19,17 +19,28 @@ inline sl::device_vector<int> squared_norms(images x) {
   return x | sl::transform(square) | sl::per_row(sl::reduce(0));
 }
 
-/// The matrix of all distances is never stored: each tile of it is reduced while it is still in registers.
-inline sl::device_vector<neighbour> nearest(images queries, images known, sl::span<const int> known_norms) {
+/// A row for each query, with its k nearest in order. The matrix of all distances is never stored: each tile of it is
+/// looked through while it is still in registers.
+inline sl::device_matrix<neighbour> nearest(images queries, images known, sl::span<const int> known_norms,
+                                            std::size_t k) {
   const auto distance = [=] SLUICE_FN(sl::index_t, sl::index_t j, int dot) { return known_norms[j] - (2 * dot); };
   return sl::views::matmul(queries, sl::views::transpose(known)) | sl::views::transform_indexed(distance) |
-         sl::per_row(sl::argmin);
+         sl::per_row(sl::bottom_k(k));
 }
 
-/// The queries whose neighbour has another label than their own, in order.
-inline sl::device_vector<sl::index_t> mistakes(sl::span<const neighbour> found, labels known, labels truth) {
-  const auto wrong = [=] SLUICE_FN(sl::index_t i) { return known[found[i].index] != truth[i]; };
-  return sl::views::iota(found.size()) | sl::compact(wrong) | sl::to<sl::device_vector>();
+/// The commonest label in each row of neighbours, and of several the lowest.
+inline sl::device_vector<std::uint8_t> vote(sl::pitched_view<const neighbour> found, labels known) {
+  const auto commonest = [=] SLUICE_FN(sl::index_t query) {
+    std::uint32_t votes[256]{};
+    std::uint8_t best = 0;
+    for (std::size_t i = 0; i < found.cols(); ++i) {
+      const std::uint8_t label = known[found(query, i).index];
+      ++votes[label];
+      best = votes[label] > votes[best] || (votes[label] == votes[best] && label < best) ? label : best;
+    }
+    return best;
+  };
+  return sl::views::iota(found.rows()) | sl::transform(commonest) | sl::to<sl::device_vector>();
 }
 
 } // namespace fashion

@@ -10,32 +10,38 @@
 
 namespace fashion {
 
-inline constexpr const char* usage = "usage: nearest_neighbour [--queries N] [--data DIR | --generated]\n"
+inline constexpr const char* usage = "usage: nearest_neighbour [--k N] [--queries N] [--data DIR | --generated]\n"
+                                     "  --k N        take the commonest label of the N nearest, by default 1\n"
                                      "  --queries N  label only the first N test images\n"
                                      "  --data DIR   read the four IDX files, gzipped or plain, from DIR\n"
                                      "  --generated  use generated images";
 
 inline constexpr int skipped = 77; ///< The exit code with no GPU, by which CTest knows that a test could not run.
 
-/// The CPU takes a few queries at a time, so that there is progress to show.
+/// The CPU takes a few queries at a time, so that there is progress to show. A GPU takes as many as it can list the
+/// neighbours of in 256 MB.
+inline std::size_t queries_at_once(std::size_t k) {
 #ifdef SLUICE_HOST
-inline constexpr std::size_t queries_at_once = 1'000;
+  constexpr std::size_t most = 1'000;
 #else
-inline constexpr std::size_t queries_at_once = 1'000'000;
+  constexpr std::size_t most = 1'000'000;
 #endif
+  return std::clamp<std::size_t>((std::size_t{1} << 24U) / k, 1, most);
+}
 
 struct options {
+  std::size_t k = 1;
   std::size_t queries = SIZE_MAX;
   std::optional<std::filesystem::path> folder;
   bool generated = false;
   bool help = false;
 };
 
-inline std::size_t positive_count(const std::string& text) {
+inline std::size_t positive_count(const std::string& option, const std::string& text) {
   std::size_t count = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, count).ptr != end || count == 0) {
-    throw std::invalid_argument("--queries takes a whole number from 1 up, not '" + text + "'");
+    throw std::invalid_argument(option + " takes a whole number from 1 up, not '" + text + "'");
   }
   return count;
 }
@@ -51,8 +57,10 @@ inline options parse(const std::vector<std::string>& arguments) {
       given = equals == std::string::npos && next != arguments.end() ? *next++ : given;
       return !given.empty() ? given : throw std::invalid_argument(name + " needs a value\n" + usage);
     };
-    if (name == "--queries") {
-      chosen.queries = positive_count(value());
+    if (name == "--k") {
+      chosen.k = positive_count(name, value());
+    } else if (name == "--queries") {
+      chosen.queries = positive_count(name, value());
     } else if (name == "--data") {
       chosen.folder = value();
     } else if (argument == "--generated") {
@@ -77,10 +85,11 @@ inline dataset find_data(const options& chosen, bool says_where = true) {
     std::printf("data: %s\n", generates ? stand_in : folder.c_str());
     std::fflush(stdout);
   }
-  if (generates) {
-    return generate();
+  dataset data = generates ? generate() : load(folder);
+  if (chosen.k > data.train.count()) {
+    throw std::invalid_argument("--k is " + std::to_string(chosen.k) + ", but there are only " +
+                                std::to_string(data.train.count()) + " training images");
   }
-  dataset data = load(folder);
   if (data.train.pixels_each > most_pixels) {
     throw std::runtime_error(folder.string() + ": its images have " + std::to_string(data.train.pixels_each) +
                              " pixels, and distances are exact only up to " + std::to_string(most_pixels));

@@ -4,6 +4,7 @@
 #include <cinttypes>
 #include <cstdio>
 #include <map>
+#include <ranges>
 #include <span>
 
 namespace fashion {
@@ -19,11 +20,10 @@ void print_classes(const dataset& data, const outcome& result) {
     std::size_t wrong = 0;
   };
   std::map<std::uint8_t, tally> classes;
-  for (std::size_t i = 0; i < result.neighbours.size(); ++i) {
-    ++classes[data.test.labels[i]].images;
-  }
-  for (const std::int64_t i : result.mistakes) {
-    ++classes[data.test.labels[i]].wrong;
+  for (std::size_t i = 0; i < result.labels.size(); ++i) {
+    tally& own = classes[data.test.labels[i]];
+    ++own.images;
+    own.wrong += result.labels[i] != data.test.labels[i] ? 1 : 0;
   }
   std::printf("\n%-12s %7s %7s %9s\n", "class", "images", "right", "accuracy");
   for (const auto& [label, counted] : classes) {
@@ -37,7 +37,10 @@ void print_classes(const dataset& data, const outcome& result) {
 
 void print_outcome(const dataset& data, const outcome& result) {
   const std::size_t queries = result.neighbours.size();
-  std::printf("correct: %zu of %zu\n", queries - result.mistakes.size(), queries);
+  std::vector<std::int64_t> mistakes;
+  std::ranges::copy_if(std::views::iota(std::int64_t{0}, std::ssize(result.labels)), std::back_inserter(mistakes),
+                       [&](std::int64_t i) { return result.labels[i] != data.test.labels[i]; });
+  std::printf("correct: %zu of %zu\n", queries - mistakes.size(), queries);
   print_classes(data, result);
 
   std::printf("\nfirst neighbours:");
@@ -45,11 +48,15 @@ void print_outcome(const dataset& data, const outcome& result) {
   for (const std::int64_t neighbour : first_five(result.neighbours)) {
     std::printf("%s%" PRId64, std::exchange(separator, ", "), neighbour);
   }
-  std::printf("\nfirst mistakes:%s\n", result.mistakes.empty() ? " none" : "");
-  for (const std::int64_t i : first_five(result.mistakes)) {
+  std::printf("\nfirst mistakes:%s\n", mistakes.empty() ? " none" : "");
+  for (const std::int64_t i : first_five(mistakes)) {
     const std::int64_t neighbour = result.neighbours[i];
-    std::printf("  test image %" PRId64 " (%s) is nearest to training image %" PRId64 " (%s)\n", i,
+    std::printf("  test image %" PRId64 " (%s) is nearest to training image %" PRId64 " (%s)", i,
                 class_name(data.test.labels[i]).c_str(), neighbour, class_name(data.train.labels[neighbour]).c_str());
+    if (result.k > 1) {
+      std::printf(", and its %zu nearest say %s", result.k, class_name(result.labels[i]).c_str());
+    }
+    std::printf("\n");
   }
 }
 
@@ -67,9 +74,9 @@ void stopwatch::progress(std::size_t done, std::size_t total) {
 }
 
 void stopwatch::print() const {
-  std::printf("\n%-36s %10s\n", "stage", "ms");
+  std::printf("\n%-40s %10s\n", "stage", "ms");
   for (const auto& [name, time] : milliseconds_) {
-    std::printf("%-36s %10.2f\n", name, time);
+    std::printf("%-40s %10.2f\n", name, time);
   }
 }
 

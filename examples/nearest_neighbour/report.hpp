@@ -9,8 +9,9 @@
 namespace fashion {
 
 struct outcome {
-  std::vector<std::int64_t> neighbours; ///< For each query, the index of a training image.
-  std::vector<std::int64_t> mistakes;   ///< Indices of queries.
+  std::size_t k = 1;
+  std::vector<std::int64_t> neighbours; ///< For each query, the index of the nearest training image,
+  std::vector<std::uint8_t> labels;     ///< and the label that its k nearest give it.
 };
 
 /// The score, a table of the classes, and the first neighbours and mistakes.
