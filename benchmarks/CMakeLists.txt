@@ -1,7 +1,7 @@
 sluice_add_program(benchmarks cuda
   by_index.cu composed.cu examples.cu groupings.cu harness.cpp iterators_computed.cu iterators_indirect.cu
-  iterators_zipped.cu latency.cu limit.cu past_thrust.cu queries.cu scaling.cu scans.cu sorts.cu streaming.cu
-  two_dimensions.cu vocabulary.cu)
+  iterators_zipped.cu latency.cu limit.cu past_thrust.cu queries.cu radix_sorts.cu scaling.cu scans.cu
+  selections.cu short_sorts.cu sorts.cu streaming.cu two_dimensions.cu vocabulary.cu)
 
 target_sources(benchmarks PRIVATE cublas.cpp matmul.cu nearest_neighbour.cu)
 target_link_libraries(benchmarks PRIVATE CUDA::cublas CUDA::cublasLt)
@@ -18,7 +18,7 @@ endif()
 add_subdirectory(survey EXCLUDE_FROM_ALL)
 
 # The Python scripts beside them load these.
-foreach(library IN ITEMS vision_library layer_norm_library)
+foreach(library IN ITEMS vision_library layer_norm_library order_library)
   add_library(${library} MODULE)
   sluice_add_sources(${library} cuda ${library}.cu)
   set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

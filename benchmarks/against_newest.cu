@@ -63,6 +63,15 @@ void run_against_newest() {
              return newest_cub::scan_segments(scratch, bytes, x.data(), offsets.data(), segments, theirs.data());
            })},
            [&] { return agree(ours.data(), theirs.data(), size); }});
+
+  const sl::device_vector<int> short_offsets(even_offsets(50, size));
+  compare({"segment sorts, about 50",
+           [&] { sl::per_segment(short_offsets, sl::sort)(x, ours); },
+           {newest([&](void* scratch, std::size_t& bytes) {
+             return newest_cub::sort_segments(scratch, bytes, x.data(), size, short_offsets.data(),
+                                              static_cast<int>(short_offsets.size()) - 1, theirs.data());
+           })},
+           [&] { return thrust::equal(thrust::device, ours.data(), ours.data() + size, theirs.data()); }});
 }
 
 const suite against_newest("newest_cub", run_against_newest);

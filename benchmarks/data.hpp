@@ -41,6 +41,19 @@ template <class T> sl::device_vector<T> random_vector(std::size_t size, std::uin
   return sl::views::iota(size) | sl::transform(random_at<T>{seed}) | sl::to<sl::device_vector>();
 }
 
+struct particle {
+  unsigned cell; ///< One of 2^20.
+  float state[6];
+
+  SLUICE_FN friend bool operator==(const particle& a, const particle& b) {
+    return a.cell == b.cell && a.state[0] == b.state[0];
+  }
+};
+
+struct make_particle {
+  SLUICE_FN particle operator()(sl::index_t i, unsigned bits) const { return {bits >> 12U, {static_cast<float>(i)}}; }
+};
+
 /// Segments of some elements, each longer than n with a chance of n to the power of `-exponent`.
 inline std::vector<int> power_law_offsets(double exponent, std::size_t elements) {
   std::mt19937 engine(1);
@@ -49,6 +62,17 @@ inline std::vector<int> power_law_offsets(double exponent, std::size_t elements)
     const double length = std::pow(1 - std::generate_canonical<double, 53>(engine), -1 / exponent);
     ends.push_back(
         static_cast<int>(std::min<double>(ends.back() + std::min(length, 1e7), static_cast<double>(elements))));
+  }
+  return ends;
+}
+
+/// Segments of some elements, whose lengths are spread evenly from 1 to one under twice the `mean`.
+inline std::vector<int> even_offsets(int mean, std::size_t elements) {
+  std::mt19937 engine(1);
+  std::vector<int> ends{0};
+  while (ends.back() < static_cast<int>(elements)) {
+    ends.push_back(
+        std::min(ends.back() + 1 + static_cast<int>(engine() % ((2 * mean) - 1)), static_cast<int>(elements)));
   }
   return ends;
 }

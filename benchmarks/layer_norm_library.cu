@@ -1,9 +1,9 @@
 // Layer norm of bfloat16 rows and its backward pass, as C functions, which against_pytorch.py loads.
+#include "succeeds.hpp"
+
 #include <sluice/pipeline.hpp>
 
 #include <cuda_bf16.h>
-
-#include <cstdio>
 
 namespace {
 
@@ -54,16 +54,6 @@ void find_gradients(sl::pitched_view<const bfloat16> dy, sl::pitched_view<const 
 
   const auto terms = [] SLUICE_FN(float d, float v, statistics of_row) { return two_sums{d * of_row.normalise(v), d}; };
   sl::per_col(sl::transform(terms) | sl::sum)(sl::views::zip(dy, x, of_rows), of_scale_and_shift);
-}
-
-template <class Work> bool succeeds(Work work) {
-  try {
-    work();
-    return true;
-  } catch (const std::exception& failure) {
-    std::fprintf(stderr, "%s\n", failure.what());
-    return false;
-  }
 }
 
 } // namespace

@@ -72,8 +72,8 @@ template <class T, class Sum> struct peer_job {
     }
   }
 
-  [[nodiscard]] int agreements(const sl::device_vector<fashion::neighbour>& ours) const {
-    const auto mine = sl::to_host(ours);
+  [[nodiscard]] int agreements(const sl::device_matrix<fashion::neighbour>& ours) const {
+    const auto mine = sl::to_host(ours.view().col(0));
     return std::inner_product(mine.begin(), mine.end(), sl::to_host(found).begin(), 0, std::plus<>{},
                               [](auto x, auto y) { return x.index == y.key; });
   }
@@ -84,14 +84,21 @@ const suite job("nearest_neighbour", [] {
   const auto known_pixels = random_vector<std::uint8_t>(std::size_t{known} * pixels, 2);
   const fashion::images a(query_pixels.data(), queries, pixels);
   const fashion::images b(known_pixels.data(), known, pixels);
-  sl::device_vector<fashion::neighbour> ours;
-  const auto fused = [&] { ours = fashion::nearest(a, b, fashion::squared_norms(b).view()); };
+  sl::device_matrix<fashion::neighbour> ours;
+  const auto find = [&](std::size_t k) { ours = fashion::nearest(a, b, fashion::squared_norms(b).view(), k); };
+  const auto fused = [&] { find(1); };
 
   const peer_job<std::int8_t, int> exact(a, b, CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I);
   compare({"nearest neighbour, against int8",
            fused,
            {{"cuBLAS and CUB", [&] { exact.run(); }}, {"product alone", exact.stages[1].run}},
            [&] { return exact.agreements(ours) == queries; }});
+  for (const std::size_t k : {5, 50}) {
+    compare({"the " + std::to_string(k) + " nearest, against the peer's one",
+             [&] { find(k); },
+             {{"cuBLAS and CUB", [&] { exact.run(); }}},
+             [&] { return exact.agreements(ours) == queries; }});
+  }
 
   // Floats round these sums, so a near tie may fall the other way.
   const peer_job<float, float> rounded(a, b, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F);

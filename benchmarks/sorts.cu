@@ -1,24 +1,10 @@
-// The merge sort beside CUB's, and sorts of rows and segments beside CUB's segmented sort.
+// The merge sort beside CUB's.
 #include "data.hpp"
 
 #include <cub/device/device_merge_sort.cuh>
-#include <cub/device/device_segmented_sort.cuh>
 
 namespace bench {
 namespace {
-
-struct particle {
-  unsigned cell;
-  float state[6];
-
-  SLUICE_FN friend bool operator==(const particle& a, const particle& b) {
-    return a.cell == b.cell && a.state[0] == b.state[0];
-  }
-};
-
-struct make_particle {
-  SLUICE_FN particle operator()(sl::index_t i, unsigned bits) const { return {bits >> 12U, {static_cast<float>(i)}}; }
-};
 
 /// No sort can see through it.
 struct own_less {
@@ -66,23 +52,6 @@ void with_values(const sl::device_vector<float>& unsorted) {
       });
 }
 
-void in_groups(const std::string& name, const sl::device_vector<float>& unsorted, const std::vector<int>& ends,
-               std::size_t cols = 0) {
-  const sl::device_vector<int> offsets(ends);
-  const auto ours = [&](auto& x) {
-    if (cols == 0) {
-      x | sl::per_segment(offsets, sl::sort);
-    } else {
-      row_layout{cols}.over(x) | sl::per_row(sl::sort);
-    }
-  };
-  compare_sorts("sort " + name, unsorted, ours, [&](void* scratch, std::size_t& bytes, float* data) {
-    return cub::DeviceSegmentedSort::StableSortKeys(scratch, bytes, unsorted.data(), data, ends.back(),
-                                                    static_cast<int>(ends.size()) - 1, offsets.data(),
-                                                    offsets.data() + 1);
-  });
-}
-
 void run_sorts() {
   constexpr std::size_t floats = (gibibyte / sizeof(float)) - 1001;
   for (const std::size_t size : {std::size_t{1} << 20U, std::size_t{1} << 24U, floats}) {
@@ -92,16 +61,6 @@ void run_sorts() {
   with_values(random_vector<float>(floats / 2));
   whole("structs of 28 bytes", random_vector<unsigned>(floats / 7) | sl::views::enumerate |
                                    sl::transform(make_particle{}) | sl::to<sl::device_vector>());
-
-  const auto x = random_vector<float>(floats);
-  for (const int cols : {8, 30, 1000, 128'256}) {
-    std::vector<int> ends;
-    for (int end = 0; end <= static_cast<int>(floats); end += cols) {
-      ends.push_back(end);
-    }
-    in_groups("rows of " + std::to_string(cols), x, ends, cols);
-  }
-  in_groups("segments, power law 1", x, power_law_offsets(1, floats));
 }
 
 const suite sorts("sorts", run_sorts);

@@ -4,6 +4,7 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_scan.cuh>
+#include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
 
 #include <string>
@@ -41,6 +42,11 @@ int scan(void* scratch, std::size_t& bytes, const float* x, int size, float* out
 
 int scan_segments(void* scratch, std::size_t& bytes, const float* x, const int* offsets, int segments, float* out) {
   return cub::DeviceSegmentedScan::InclusiveSegmentedSum(scratch, bytes, x, out, offsets, offsets + 1, segments);
+}
+
+int sort_segments(void* scratch, std::size_t& bytes, const float* x, int size, const int* offsets, int segments,
+                  float* out) {
+  return cub::DeviceSegmentedSort::StableSortKeys(scratch, bytes, x, out, size, segments, offsets, offsets + 1);
 }
 
 } // namespace newest_cub

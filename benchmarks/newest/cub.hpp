@@ -16,6 +16,8 @@ int sum(void* scratch, std::size_t& bytes, const float* x, int size, float* tota
 int keep_below(void* scratch, std::size_t& bytes, const float* x, int size, float limit, float* out, int* count);
 int scan(void* scratch, std::size_t& bytes, const float* x, int size, float* out);
 int scan_segments(void* scratch, std::size_t& bytes, const float* x, const int* offsets, int segments, float* out);
+int sort_segments(void* scratch, std::size_t& bytes, const float* x, int size, const int* offsets, int segments,
+                  float* out);
 
 #pragma GCC visibility pop
 
