@@ -30,6 +30,15 @@ struct last_digit {
   SLUICE_FN int operator()(int v) const { return v % 10; }
 };
 
+/// Another key at each call.
+struct erratic_key {
+  unsigned* calls;
+  SLUICE_FN unsigned operator()(int v) const {
+    test::count_call(calls);
+    return (*static_cast<volatile unsigned*>(calls) * 0x9E37'79B9U) >> (v % 32);
+  }
+};
+
 /// Counts the calls for elements that are -1.
 struct watched_key {
   unsigned* strays;
@@ -113,6 +122,17 @@ BOOST_AUTO_TEST_CASE(wide_keys_are_finished_whatever_runs_their_top_digits_leave
   }
 }
 
+BOOST_AUTO_TEST_CASE(values_move_with_their_keys_in_tiles_of_either_length) {
+  for (const std::size_t n :
+       {order::long_size, test::on_gpu && !test::keep_small() ? 5'000'011 : 2 * order::long_size}) {
+    const auto values = test::random_values<int>(n, -1'000'000, 1'000'000);
+    sl::device_vector<int> keys(values);
+    auto places = sl::views::iota(n) | sl::to<sl::device_vector<int>>();
+    sl::sort_by_key(keys, places, std::greater<>{});
+    BOOST_TEST(same(places, test::stable_order(values, std::greater<>{})));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(tuples_go_member_by_member_with_nans_last_in_each) {
   const auto firsts = test::random_values<short>(order::long_size, -3, 3);
   const auto seconds = test::awkward_floats<double>(order::long_size);
@@ -138,6 +158,16 @@ BOOST_AUTO_TEST_CASE(large_elements_are_sorted_by_a_key) {
   order::check_sort(huge, sl::by(order::cell_of{}), [](const auto& a, const auto& b) { return a.at[0] < b.at[0]; });
 }
 
+BOOST_AUTO_TEST_CASE(a_key_that_changes_touches_nothing_else) {
+  sl::device_vector<int> x(3 * order::long_size, 200);
+  const auto middle = x.subspan(order::long_size, order::long_size);
+  sl::copy(test::random_values<int>(middle.size()), middle);
+  sl::device_vector<unsigned> calls(1);
+  sl::sort(middle, sl::by(order::erratic_key{calls.data()}));
+  BOOST_TEST(sl::count(x.subspan(0, middle.size()), 200) + sl::count(x.subspan(2 * middle.size()), 200) ==
+             2 * middle.size());
+}
+
 BOOST_AUTO_TEST_CASE(by_is_a_comparison_wherever_one_is_taken) {
   const auto by_digit = sl::by(order::last_digit{});
   sl::device_vector<int> x{19, 3, 21, 13, 40};
@@ -156,7 +186,7 @@ BOOST_AUTO_TEST_CASE(by_is_a_comparison_wherever_one_is_taken) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(rows_of_any_length_are_sorted_stably, B, test::back_ends) {
-  const auto full = {1, 2, 7, 8, 9, 30, 32, 33, 50, 100, 511, 1000, 1024, 1025, 5000, 17'001};
+  const auto full = {1, 2, 7, 8, 9, 30, 32, 33, 50, 100, 511, 1000, 1024, 1025, 5000, 41'001};
   const auto simulated = {1, 2, 3, 8, 9, 25, 100, 255, 256, 257, 701};
   for (const std::size_t cols : test::simulated ? simulated : full) {
     BOOST_TEST_INFO_SCOPE(cols << " columns");

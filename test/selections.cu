@@ -223,6 +223,18 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_nth_smallest_is_that_of_the_sort, B, test::bac
                         test::mentions({"nth_smallest", "only 3 elements", "position 3"}));
 }
 
+BOOST_AUTO_TEST_CASE(ranks_are_found_wherever_the_elements_near_them_lie) {
+  const std::size_t n = test::scaled(test::on_gpu && !test::keep_small() ? 6'000'011 : 100'003, 9'001);
+  std::mt19937_64 random(1);
+  std::vector<std::int64_t> values(n);
+  for (const std::size_t period : {n, std::size_t{1} << 12U}) { // The middle values crowd into some warps' batches.
+    for (std::size_t i = 0; i < n; ++i) {
+      values[i] = static_cast<std::int64_t>(random()) / (i % period < period / 7 ? std::int64_t{1} << 30U : 1);
+    }
+    BOOST_TEST(sl::nth_smallest(sl::device_vector<std::int64_t>(values), n / 2) == test::stably_sorted(values)[n / 2]);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_nth_smallest_of_survivors_and_of_groups) {
   const sl::device_vector<int> x{4, 7, -2, -3, 6, 9};
   const auto odd = x | sl::compact(test::is_odd{});
@@ -259,6 +271,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(quantiles_interpolate_between_the_nearest_ranks, B
 BOOST_AUTO_TEST_CASE(quantiles_of_few_odd_or_no_elements) {
   const sl::device_vector<int> x{1, 2, 3, 4, 11};
   BOOST_TEST(same(x | sl::compact(test::is_odd{}) | sl::quantiles({0.25, 0.75, 1}), {2., 7., 11.}));
+  BOOST_TEST(sl::quantiles(x, {}).empty());
   sl::device_vector<float> out(1);
   const sl::stream stream;
   sl::quantiles(sl::async(stream), x, out, {0.5});
@@ -319,6 +332,20 @@ BOOST_AUTO_TEST_CASE(the_first_k_of_a_product_in_any_order_of_scores) {
       }
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_large_product_is_never_stored, *boost::unit_test::precondition([](auto unit) {
+                       return test::on_gpu && test::at_full_size(unit);
+                     })) {
+  const sl::device_matrix<std::int8_t> q(1024, 16, 1);
+  const sl::device_matrix<std::int8_t> x(1 << 20, 16, 1);
+  const sl::device_vector<int> bias(x.rows());
+  const auto scores =
+      sl::views::matmul(q, sl::views::transpose(x)) | sl::views::transform_indexed(selections::with_bias{bias.data()});
+  test::counting_resource memory;
+  const auto found = scores | sl::per_row(sl::on(nullptr).memory(memory), sl::bottom_k(100));
+  BOOST_TEST((found(1023, 99).get() == sl::indexed<int>{99, -16}));
+  BOOST_TEST(memory.most_live < std::size_t{100} << 20U);
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_fuse_with_a_product_multiplies_it_once) {

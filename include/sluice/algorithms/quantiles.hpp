@@ -2,7 +2,7 @@
 #ifndef SLUICE_ALGORITHMS_QUANTILES_HPP
 #define SLUICE_ALGORITHMS_QUANTILES_HPP
 
-#include <sluice/detail/algorithms/radix_select.hpp>
+#include <sluice/detail/algorithms/find_ranked.hpp>
 #include <sluice/detail/algorithms/sort_adjacent.hpp>
 
 #include <cuda/std/limits>
@@ -13,6 +13,7 @@ namespace SLUICE_NAMESPACE::detail {
 struct quantile_levels {
   std::vector<double> all;
 
+  quantile_levels() = default; // Without it, nvcc takes empty braces for one zero.
   quantile_levels(std::initializer_list<double> given) : quantile_levels(std::span(given.begin(), given.size())) {}
 
   template <host_range R>

@@ -158,14 +158,15 @@ private:
 
 /// What is known of the code of some rank, after some of its digits.
 template <class Code> struct radix_cut {
-  Code prefix;  ///< Those digits, with zeros after them.
-  index_t rank; ///< Among the codes that start so, from 0.
+  Code prefix;       ///< Those digits, with zeros after them.
+  index_t rank;      ///< Among the codes that start so, from 0.
+  index_t count = 0; ///< Of those.
 };
 
 /// One digit of a selection by radix, and the cuts so far. The counts of a cut that shares its prefix with an earlier
 /// one are kept in that one's place.
 template <class Code> struct radix_step {
-  static constexpr int first_bits = 12;
+  static constexpr int first_bits = 13;
   static constexpr int later_bits = 10;
   static constexpr int most_cuts = 15;
 

@@ -41,7 +41,8 @@ template <class Job> void sample_pairs(const call& running, const Job& job) {
 template <class Job> void finish_runs(const call& running, const Job& job) {
   using kernel = finish_runs_kernel<Job>;
   const index_t size = job.extent.cols;
-  const auto long_runs = buffer<interval<>>::scratch(running, size / (kernel::longest + 1));
+  const auto long_runs =
+      buffer<interval<>>::scratch(running, (size / kernel::longest) + ceil_div(size, kernel::tile_size));
   const index_t blocks = staying_blocks<kernel>(running, ceil_div(size, kernel::tile_size));
   launch(running, size, blocks, kernel{{}, job, long_runs.data()});
   launch(running, size, blocks, finish_long_runs_kernel<Job>{{}, job, long_runs.data()});

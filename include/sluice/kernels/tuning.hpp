@@ -195,7 +195,7 @@ struct radix_sort_tuning {
   static constexpr int packs = 4;
   static constexpr int most_bytes = 128 * 1024;
   static constexpr index_t least_elements = 1 << 18; // Fewer merge sooner than the passes can start.
-  static constexpr index_t least_in_row = 1 << 14;
+  static constexpr index_t least_row_bytes = 160 * 1024;
 };
 
 struct finish_runs_tuning {
@@ -240,6 +240,7 @@ struct count_prefixes_tuning {
   static constexpr int threads = 1024; // One block fills a multiprocessor, so that there are few counts to add up.
   static constexpr int resident_blocks = 1;
   static constexpr int thread_bytes = 64;
+  static constexpr index_t least_to_set_aside = 1 << 22; // Fewer stay in the cache.
 };
 
 struct long_rows_tuning : reduce_tuning {

@@ -99,12 +99,14 @@ struct unpadded {
   template <class T> SLUICE_DEVICE T operator()(const padded<T>& kept) const { return kept.element; }
 };
 
-template <class Maker, class T> struct record_and_copy {
+/// Stores an element's record by the way. A zip of destinations would not write the copies in whole sectors.
+template <class Maker, class T> struct copy_and_record {
   Maker make;
+  typename Maker::record* records;
 
-  SLUICE_DEVICE cuda::std::tuple<typename Maker::record, padded<T>> operator()(index_t position,
-                                                                               const T& element) const {
-    return {make(position, element), {element}};
+  SLUICE_DEVICE padded<T> operator()(index_t position, const T& element) const {
+    replace(records[position], make(position, element));
+    return {element};
   }
 };
 
@@ -116,9 +118,9 @@ void sort_through_records(const Call& running, const stored_sort<View>& work, co
   const auto room = buffer<padded<T>>::scratch(running, work.in_place ? work.home.extent() : 0);
   const memory_view copy(room.view());
   const auto keep = [&](const auto& records, const auto& to) {
-    const record_and_copy<std::remove_cvref_t<decltype(records.function())>, T> both{records.function()};
-    work.in_place ? write(running, transform_view(records.base(), both), views::zip(to, copy))
-                  : write(running, records, to);
+    const copy_and_record<std::remove_cvref_t<decltype(records.function())>, T> both{records.function(),
+                                                                                     to.memory().data()};
+    work.in_place ? write(running, transform_view(records.base(), both), copy) : write(running, records, to);
   };
   with_sorted_records(running, work.source, order, groups, keep, [&](const auto& records) {
     const transform_view positions(records, index_of_record{});

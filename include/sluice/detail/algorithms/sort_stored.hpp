@@ -176,7 +176,8 @@ void sort_stored(const Call& running, const stored_sort<View>& work, const Order
         return;
       }
     }
-    if (size >= radix_sort_tuning::least_elements && cols >= radix_sort_tuning::least_in_row) {
+    if (size >= radix_sort_tuning::least_elements &&
+        cols * index_t{sizeof(element_t<View>)} >= radix_sort_tuning::least_row_bytes) {
       with_spare([&](const View& spare) {
         run_radix_sort(by_kernels{running}, sort_copies<View>{work.source, work.home, spare, work.in_place}, order,
                        extent, work.left_in_spare);

@@ -172,7 +172,10 @@ template <class Job, class Tuning> struct radix_pass_kernel : Tuning {
     for (int k = 0; k < per_thread; ++k) {
       if (const int i = (k * threads) + thread; is_real(i)) {
         const slot<T> element = memory.ordered[i];
-        store_one(to, memory.shifts[digit(element)] + thread + index_t{k * threads}, element.value);
+        const index_t at = memory.shifts[digit(element)] + thread + index_t{k * threads};
+        if (Job::has_steady_codes || static_cast<std::uint64_t>(at) < to.size()) {
+          store_one(to, at, element.value);
+        }
       }
     }
   }

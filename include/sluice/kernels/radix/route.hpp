@@ -75,6 +75,10 @@ private:
   bool in_place_;
 };
 
+template <class Order> inline constexpr bool calls_a_key = false;
+template <class F, class Less> inline constexpr bool calls_a_key<keyed_order<F, Less>> = true;
+template <class Less> inline constexpr bool calls_a_key<by_first<Less>> = calls_a_key<Less>;
+
 /// What all the kernels of one sort are given.
 template <class View, class Order> struct radix_job {
   using view_type = View;
@@ -82,6 +86,8 @@ template <class View, class Order> struct radix_job {
   using code_type = code_for<value_type, Order>;
   static constexpr int digits = (code_bits<value_type, Order> + 7) / 8;
   static constexpr bool is_wide = digits > 4;
+  /// If a user's key changed from call to call, the counts would lead outside the elements.
+  static constexpr bool has_steady_codes = !calls_a_key<Order>;
 
   sort_copies<View> copies;
   Order order;

@@ -134,7 +134,7 @@ template <std::size_t ElementBytes> struct long_radix_pass_tuning : radix_pass_t
 struct radix_sort_tuning : two_warps {
   static constexpr int most_bytes = 16 * 1024;
   static constexpr index_t least_elements = 1500;
-  static constexpr index_t least_in_row = 600;
+  static constexpr index_t least_row_bytes = 2400;
 };
 
 struct finish_runs_tuning : two_warps {
@@ -163,6 +163,7 @@ struct merge_lists_tuning : two_warps {
 };
 
 struct count_prefixes_tuning : two_warps {
+  static constexpr index_t least_to_set_aside = 1000;
   static constexpr int thread_bytes = 64;
 };
 

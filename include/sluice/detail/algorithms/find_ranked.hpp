@@ -39,6 +39,24 @@ struct is_counter {
   SLUICE_DEVICE bool operator()(int counter) const { return counter >= 0; }
 };
 
+/// Counts them as a histogram does, where there is no kernel.
+template <class By, class In> struct prefixes_as_keys {
+  By by;
+  In codes;
+
+  template <class Code> void count(const radix_step<Code>& step, span<index_t> totals) const {
+    if (codes.extent() > 0) {
+      const filter_view counters(transform_view(codes, to_counter<Code>{step}), is_counter{});
+      run_reduce_by_index(by, transform_view(counters, count_once{}), memory_view(totals), addition{},
+                          fault_reporter{});
+    }
+  }
+};
+
+template <class By, class In> prefixes_as_keys<By, In> counter_of_prefixes(By by, const In& codes, int /*passes*/) {
+  return {by, codes};
+}
+
 /// Each cut with one more digit, from the running sums of the counts.
 template <class Code, class Ranks> struct narrowed_cuts {
   using value_type = radix_cut<Code>;
@@ -54,7 +72,8 @@ template <class Code, class Ranks> struct narrowed_cuts {
     const auto before = [&](index_t counter) { return counter > 0 ? sums[counter - 1] : 0; };
     const index_t rank = before(first) + (step.cuts == nullptr ? ranks(cut, sums[last]) : step.cuts[cut].rank);
     const index_t found = first_where(first, last, [&](index_t counter) { return sums[counter] > rank; });
-    return {step.prefix(cut) | (static_cast<Code>(found - first) << step.shift), rank - before(found)};
+    return {step.prefix(cut) | (static_cast<Code>(found - first) << step.shift), rank - before(found),
+            sums[found] - before(found)};
   }
 };
 
@@ -80,18 +99,12 @@ auto find_ranked(const Call& running, const In& in, const Order& order, int coun
   auto cuts = buffer<radix_cut<Code>>::scratch(running, passes * count);
   running.set_bytes(counts.data(), 0, counts.size() * sizeof(index_t));
 
+  auto counter = counter_of_prefixes(back_end<In::traits.blocked>(running), codes, passes);
   step_type step{nullptr, count, bits - first_bits, first_bits};
   index_t* totals = counts.data();
   for (int pass = 0; pass < passes; ++pass) {
     const memory_view sums(span(totals, static_cast<std::size_t>(step.counters())));
-    if (const auto by = back_end<In::traits.blocked>(running); in.extent() > 0) {
-      if constexpr (uses_kernels<Call, In::traits.blocked>) {
-        run_count_prefixes(by, codes, step, totals, pass);
-      } else {
-        const filter_view counters(transform_view(codes, to_counter<Code>{step}), is_counter{});
-        run_reduce_by_index(by, transform_view(counters, count_once{}), sums, addition{}, fault_reporter{});
-      }
-    }
+    counter.count(step, sums.memory());
     scan_into<scan_kind::inclusive>(running, sums, fold_reducer<index_t, addition>{}, sums);
     const auto next = cuts.view().subspan(pass * count, count);
     write(running, search_each(narrowed_cuts<Code, Ranks>{step, totals, ranks}, count), memory_view(next));
