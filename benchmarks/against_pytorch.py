@@ -7,21 +7,9 @@ import sys
 from collections.abc import Callable, Sequence
 
 import torch  # type: ignore[import-not-found]
-from torch_timing import REPEATS, median_microseconds
+from torch_timing import REPEATS, caller, median_microseconds
 
 ROWS, COLS = 32768, 4096
-
-
-def caller(library: ctypes.CDLL, name: str, *tensors: torch.Tensor) -> Callable[[], None]:
-    function = library[name]
-    function.restype = ctypes.c_bool
-    arguments = [ctypes.c_size_t(ROWS), ctypes.c_size_t(COLS), *(ctypes.c_void_p(each.data_ptr()) for each in tensors)]
-
-    def call() -> None:
-        if not function(*arguments):
-            sys.exit(1)
-
-    return call
 
 
 def compare(
@@ -52,12 +40,12 @@ def main() -> None:
     def forward() -> Sequence[torch.Tensor]:
         return tuple(torch.native_layer_norm(x, [COLS], scale, shift, 1e-5))
 
-    compare("layer norm", caller(library, "layer_norm", x, scale, shift, y, saved), [y, *saved.T], forward)
+    compare("layer norm", caller(library, "layer_norm", ROWS, COLS, x, scale, shift, y, saved), [y, *saved.T], forward)
 
     _, mean, inverse_deviation = forward()
     compare(
         "its backward pass",
-        caller(library, "layer_norm_backward", dy, x, scale, saved, dx, of_scale_and_shift),
+        caller(library, "layer_norm_backward", ROWS, COLS, dy, x, scale, saved, dx, of_scale_and_shift),
         [dx, *of_scale_and_shift.T],
         lambda: torch.ops.aten.native_layer_norm_backward(
             dy, x, [COLS], mean, inverse_deviation, scale, shift, [True] * 3

@@ -7,21 +7,9 @@ import sys
 from collections.abc import Callable
 
 import torch  # type: ignore[import-not-found]
-from torch_timing import REPEATS, median_microseconds
+from torch_timing import REPEATS, caller, median_microseconds
 
 VOCABULARY = 128_256
-
-
-def caller(library: ctypes.CDLL, name: str, *given: int | torch.Tensor) -> Callable[[], None]:
-    function = library[name]
-    function.restype = ctypes.c_bool
-    arguments = [ctypes.c_size_t(each) if isinstance(each, int) else ctypes.c_void_p(each.data_ptr()) for each in given]
-
-    def call() -> None:
-        if not function(*arguments):
-            sys.exit(1)
-
-    return call
 
 
 def compare(name: str, ours: Callable[[], None], theirs: Callable[[], object], is_right: Callable[[], bool]) -> None:

@@ -59,7 +59,7 @@ SLUICE_FN std::uint64_t random_word(sl::index_t i) {
   return (std::uint64_t{random_at<unsigned>{1}(i)} << 32U) | random_at<unsigned>{2}(i);
 }
 
-void floats() {
+void of_floats() {
   auto x =
       generated([] SLUICE_FN(sl::index_t i) { return (random_at<float>{1}(i)-0.5F) * (1 + random_at<float>{2}(i)); });
   in_place("floats", x);
@@ -73,7 +73,7 @@ void floats() {
   in_place("floats, 1% NaNs", x);
 }
 
-void integers() {
+void of_integers() {
   in_place("32-bit keys below 2^16",
            generated([] SLUICE_FN(sl::index_t i) { return random_at<unsigned>{1}(i) >> 16U; }));
   in_place("32-bit keys, in order", generated([] SLUICE_FN(sl::index_t i) { return static_cast<unsigned>(i); }));
@@ -83,9 +83,9 @@ void integers() {
   in_place("32-bit keys, zeros but for one", generated([] SLUICE_FN(sl::index_t i) { return i == 7 ? ~0U : 0U; }));
   in_place("64-bit keys", generated([] SLUICE_FN(sl::index_t i) { return random_word(i); }));
   in_place("64-bit keys, 1,000 distinct",
-           generated([] SLUICE_FN(sl::index_t i) { return random_word(random_word(i) % 1000); }));
+           generated([] SLUICE_FN(sl::index_t i) { return random_word(random_at<unsigned>{4}(i) % 1000); }));
   in_place("64-bit keys, 1,000 top halves", generated([] SLUICE_FN(sl::index_t i) {
-             return (random_word(random_word(i) % 1000) << 32U) | random_at<unsigned>{3}(i);
+             return (random_word(random_at<unsigned>{4}(i) % 1000) << 32U) | random_at<unsigned>{3}(i);
            }));
   in_place("64-bit keys, 0.02% small",
            generated([] SLUICE_FN(sl::index_t i) { return random_word(i) >> (i % 5000 == 0 ? 44U : 0U); }));
@@ -159,8 +159,8 @@ void with_values() {
 }
 
 const suite radix_sorts("radix_sorts", [] {
-  floats();
-  integers();
+  of_floats();
+  of_integers();
   with_values();
   particles();
 });

@@ -1,6 +1,8 @@
-"""Timing for the scripts that compare with PyTorch."""
+"""Calling and timing, for the scripts that compare with PyTorch."""
 
+import ctypes
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -8,6 +10,18 @@ import torch  # type: ignore[import-not-found]
 
 WARM_UPS = 2
 REPEATS = 15
+
+
+def caller(library: ctypes.CDLL, name: str, *given: int | torch.Tensor) -> Callable[[], None]:
+    function = library[name]
+    function.restype = ctypes.c_bool
+    arguments = [ctypes.c_size_t(each) if isinstance(each, int) else ctypes.c_void_p(each.data_ptr()) for each in given]
+
+    def call() -> None:
+        if not function(*arguments):
+            sys.exit(1)
+
+    return call
 
 
 def median_microseconds(*contenders: Callable[[], object]) -> list[float]:

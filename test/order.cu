@@ -195,7 +195,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rows_of_any_length_are_sorted_stably, B, test::bac
     std::vector<float> descending;
     std::vector<sl::index_t> places;
     for (std::size_t row = 0; row < rows; ++row) {
-      const std::vector own(values.begin() + (row * cols), values.begin() + ((row + 1) * cols));
+      const auto part = std::span(values).subspan(row * cols, cols);
+      const std::vector own(part.begin(), part.end());
       std::ranges::copy(test::stably_sorted(own, test::nans_first{}), std::back_inserter(descending));
       std::ranges::copy(test::stable_order(own), std::back_inserter(places));
     }

@@ -344,7 +344,7 @@ BOOST_AUTO_TEST_CASE(a_large_product_is_never_stored, *boost::unit_test::precond
       sl::views::matmul(q, sl::views::transpose(x)) | sl::views::transform_indexed(selections::with_bias{bias.data()});
   test::counting_resource memory;
   const auto found = scores | sl::per_row(sl::on(nullptr).memory(memory), sl::bottom_k(100));
-  BOOST_TEST((found(1023, 99).get() == sl::indexed<int>{99, -16}));
+  BOOST_TEST((found(1023, 99) == sl::indexed<int>{99, -16}));
   BOOST_TEST(memory.most_live < std::size_t{100} << 20U);
 }
 

@@ -21,7 +21,7 @@ struct quantile_levels {
   quantile_levels(R&& given) { // NOLINT(*-forward*, *-explicit-*)
     for (const double level : given) {
       if (is_nan{}(level) || level < 0 || level > 1) {
-        bad_shape("quantiles", "the level ", std::to_string(level), " is not from 0 to 1");
+        bad_shape("quantiles", "the level ", std::to_string(level).c_str(), " is not from 0 to 1");
       }
       all.push_back(level);
     }

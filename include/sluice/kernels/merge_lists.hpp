@@ -108,7 +108,7 @@ template <class T, class Order, class Merges> struct merge_lists_kernel : merge_
 /// How many lists one merge should take.
 template <class T> int lists_at_once(by_kernels /*by*/, const best_lists<T>& lists) {
   const std::size_t fit = (simt::shared_memory_limit() - 1024) / (lists.k * sizeof(indexed<T>));
-  return static_cast<int>(std::min<std::size_t>(merge_lists_tuning::most_lists, (2 * fit - 1) / 3));
+  return static_cast<int>(std::min<std::size_t>(merge_lists_tuning::most_lists, ((2 * fit) - 1) / 3));
 }
 
 /// No merge is of more than `most` lists.

@@ -17,7 +17,7 @@ template <grid_view V> auto transposed(V view) {
   return transposed_view<V>(std::move(view), {}, extent);
 }
 
-template <class V> V transposed(transposed_view<V> view) { return view.base(); }
+template <class V> V transposed(transposed_view<V> view) { return view.base(); } // NOLINT(*-value-param): as the others
 
 template <holds_transposed Base, class F> auto transposed(transform_view<Base, F> view) {
   return transform_view(transposed(view.base()), view.function());

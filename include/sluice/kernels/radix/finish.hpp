@@ -76,7 +76,8 @@ template <class Job> struct finish_runs_kernel : finish_runs_tuning {
         SLUICE_UNROLL
         for (int k = 0; k < stride; ++k) {
           const Code other = at[direction * ++reach];
-          distance += (direction < 0 ? own < other : other < own) ? direction : 0;
+          const bool is_on_wrong_side = direction < 0 ? own < other : other < own;
+          distance += is_on_wrong_side ? direction : 0;
         }
       }
       return reach;
