@@ -1,4 +1,4 @@
-// Bit masks, top-k, bins and expansion on about 1 GiB.
+// Bit masks, bins and expansion on about 1 GiB.
 #include "data.hpp"
 
 #include <cub/device/device_histogram.cuh>
@@ -58,18 +58,6 @@ void masks(const sl::device_vector<float>& x) {
            [&] { return agree(ours.data(), theirs.data(), floats); }});
 }
 
-void top_1000(const std::string& order, const sl::device_vector<float>& x) {
-  sl::device_vector<sl::indexed<float>> top(1000);
-  compare({"top 1000, " + order,
-           [&] { sl::top_k(x, top, 1000); },
-           {limit(floats * sizeof(float), 0)},
-           [&] {
-             const sl::indexed<float> last = top.back();
-             return x[last.index] == last.value && count_above(x.data(), floats, last.value) < 1000 &&
-                    count_above(x.data(), floats, std::nextafter(last.value, -1.F)) >= 1000;
-           }});
-}
-
 void histogram_of_bytes() {
   const auto bytes = random_vector<std::uint8_t>(gibibyte - 1001);
   sl::device_vector<unsigned> ours(256);
@@ -118,17 +106,12 @@ void expansion(const sl::device_vector<float>& x, double exponent, const std::st
 }
 
 const suite past_thrust("past_thrust", [] {
-  auto x = random_vector<float>(floats);
+  const auto x = random_vector<float>(floats);
   masks(x);
   histogram_of_bytes();
   sums_into_bins(x);
   expansion(x, 0.8, "0.8");
   expansion(x, 1, "1");
-  top_1000("random", x);
-  sl::views::iota(floats) | sl::into(x);
-  top_1000("sorted", x);
-  sl::fill(x, 1);
-  top_1000("all equal", x);
 });
 
 } // namespace

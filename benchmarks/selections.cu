@@ -97,12 +97,14 @@ void top_k() {
 
   sl::views::iota(x.size()) | sl::into(x);
   of_all(", ascending", x, 100);
+  of_all(", ascending", x, 1000);
   of_rows("ascending ", x, 1000, 10);
   of_rows("ascending ", x, 4000, 50);
   sl::views::iota(x.size()) | sl::views::reverse | sl::into(x);
   of_all(", descending", x, 100);
   sl::fill(x, 1);
   of_all(", all equal", x, 100);
+  of_all(", all equal", x, 1000);
   of_rows("equal ", x, 1000, 10);
 }
 

@@ -78,8 +78,8 @@ const suite vocabulary("vocabulary", [] {
   ON_KERNELS(unique_count, x, x + n);
   summarise("on sluice's kernels", v.ratios_on_kernels);
 
-  TWINS(random, " (by CUB)", sort, out, out + n);
-  TWINS(random, " (by CUB)", stable_sort_by_key, out, out + half, out + half);
+  TWINS(random, "", sort, out, out + n);
+  TWINS(random, "", stable_sort_by_key, out, out + half, out + half);
   ON_THRUST(merge, sorted, sorted + half, sorted, sorted + half, out);
   ON_THRUST(partition_copy, x, x + half, out, out + half, odd{});
   ON_THRUST(set_union, sorted, sorted + half, sorted + 99, sorted + half, out);

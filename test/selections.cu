@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(a_large_k_is_right_whether_or_not_a_sample_tells) {
   for (std::uint32_t run = 0; run < n / 512; ++run) {
     contrary[sl::detail::sampled_from_run(run, 9)] = -INFINITY;
   }
-  for (const auto& values : {random, contrary}) {
+  for (const auto& values : {random, contrary, std::vector(n, 2.F), test::stably_sorted(random)}) {
     BOOST_TEST(same_entries(sl::top_k(sl::device_vector<float>(values), 150), first_of(values, 150, std::greater<>{})));
   }
 }

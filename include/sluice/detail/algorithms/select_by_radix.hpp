@@ -71,14 +71,33 @@ template <class In, class Order> struct sampled_codes {
   }
 };
 
-template <class Order, class Code> struct not_after {
-  Order order;
-  Code last;
+template <class Code> struct has_code {
+  Code wanted;
+  SLUICE_DEVICE bool operator()(index_t /*position*/, Code code) const { return code == wanted; }
+};
 
-  template <class T> SLUICE_DEVICE bool operator()(index_t /*position*/, const T& element) const {
-    return code_of(order, element) <= last;
+/// Whether an element comes no later in the stable sort than the one with a given code and position.
+template <class Order, class Code> struct no_later_than {
+  Order order;
+  Code code;
+  index_t at;
+
+  template <class T> SLUICE_DEVICE bool operator()(index_t position, const T& element) const {
+    const Code own = code_of(order, element);
+    return own < code || (own == code && position <= at);
   }
 };
+
+/// The code and the number of the k-th of a sample. `room` holds at least k numbers.
+template <int Bits, class Call>
+auto kth_of_sample(const Call& running, span<code_t<Bits>> sample, index_t k, span<std::uint32_t> room) {
+  const auto ranked = find_ranked(running, memory_view(sample), code_order<Bits>{}, 1, one_rank{k - 1});
+  const auto cut = download(running, ranked.cuts);
+  const filter_view equal(views::zip(views::iota(sample.size()), sample), has_code<code_t<Bits>>{cut.prefix});
+  run_compact(back_end<>(running), transform_view(equal, get_member<0>{}), memory_view(room), false,
+              ranked.counts.data());
+  return std::pair(cut.prefix, download(running, room.data() + cut.rank));
+}
 
 /// The k-th of a sample comes no earlier than the k-th of all. So one compaction leaves a few candidates, among which
 /// are all that are wanted. Returns false if the input is too short or too long for that, or there are too many.
@@ -93,12 +112,11 @@ bool select_through_sample(const Call& running, const In& in, const Order& order
   }
   const auto sample = buffer<Code>::scratch(running, size / step);
   write(running, search_each(sampled_codes<In, Order>{in, order}, size / step), memory_view(sample.view()));
-  const auto ranked = find_ranked(running, memory_view(sample.view()), code_order<code_bits<T, Order>>{}, 1,
-                                  one_rank{extent_of(out) - 1});
-  const not_after<Order, Code> is_candidate{order, download(running, ranked.cuts).prefix};
 
   // Their indices alone, and narrow ones, so that the compaction's tiles are as long as they can be.
   const auto indices = buffer<std::uint32_t>::scratch(running, room);
+  const auto [code, run] = kth_of_sample<code_bits<T, Order>>(running, sample.view(), extent_of(out), indices.view());
+  const no_later_than<Order, Code> is_candidate{order, code, sampled_from_run(run, sampled_codes<In, Order>::run_bits)};
   const transform_view chosen(filter_view(views::zip(views::iota(size), in), is_candidate), get_member<0>{});
   returned<index_t, Call> found_count(running);
   run_compact(back_end<In::traits.blocked>(running), chosen, memory_view(indices.view()), false, found_count.place());
