@@ -19,21 +19,23 @@ struct settings {
 /// `draws` has a number from [0, 1) for each row of `logits`. Only the first step reads the whole vocabulary.
 sl::device_vector<sl::index_t> sample(sl::pitched_view<const float> logits, sl::span<const float> draws, settings how) {
   const auto likeliest = logits | sl::per_row(sl::top_k(how.k));
-  const auto weight = [how, best = likeliest.view()] SLUICE_FN(sl::index_t row, sl::index_t, sl::indexed<float> token) {
+  const auto best = likeliest.view();
+  const auto weight = [=] SLUICE_FN(sl::index_t row, sl::index_t, sl::indexed<float> token) {
     return std::exp((token.value - best(row, 0).value) / how.temperature);
   };
   const auto running = likeliest | sl::views::transform_indexed(weight) | sl::per_row(sl::inclusive_scan);
 
-  const auto is_enough = [how, sums = running.view()]
+  const auto sums = running.view();
+  const auto is_enough = [=]
       SLUICE_FN(sl::index_t row, sl::index_t, float so_far) { return so_far >= how.p * sums(row, sums.cols() - 1); };
   const auto last_kept = running | sl::views::transform_indexed(is_enough) | sl::per_row(sl::find(true));
 
-  const auto is_reached = [draws, sums = running.view(), last = last_kept.view()]
+  const auto last = last_kept.view();
+  const auto is_reached = [=]
       SLUICE_FN(sl::index_t row, sl::index_t, float so_far) { return so_far >= draws[row] * sums(row, last[row]); };
   const auto chosen = running | sl::views::transform_indexed(is_reached) | sl::per_row(sl::find(true));
 
-  const auto token = [best = likeliest.view()]
-      SLUICE_FN(sl::index_t row, sl::index_t rank) { return best(row, rank).index; };
+  const auto token = [=] SLUICE_FN(sl::index_t row, sl::index_t rank) { return best(row, rank).index; };
   return chosen | sl::views::enumerate | sl::transform(token) | sl::to<sl::device_vector>();
 }
 
