@@ -39,6 +39,16 @@ struct erratic_key {
   }
 };
 
+/// With such a key a pass leaves some places unwritten, and the next reads whatever the scratch held.
+struct zeroed_memory {
+  std::vector<sl::device_vector<char>> blocks;
+
+  void* allocate_async(std::size_t bytes, std::size_t /*alignment*/, CUstream_st* /*stream*/) {
+    return blocks.emplace_back(bytes).data();
+  }
+  void deallocate_async(void* /*data*/, std::size_t /*bytes*/, std::size_t /*alignment*/, CUstream_st* /*stream*/) {}
+};
+
 /// Counts the calls for elements that are -1.
 struct watched_key {
   unsigned* strays;
@@ -163,7 +173,8 @@ BOOST_AUTO_TEST_CASE(a_key_that_changes_touches_nothing_else) {
   const auto middle = x.subspan(order::long_size, order::long_size);
   sl::copy(test::random_values<int>(middle.size()), middle);
   sl::device_vector<unsigned> calls(1);
-  sl::sort(middle, sl::by(order::erratic_key{calls.data()}));
+  order::zeroed_memory memory;
+  sl::sort(sl::on(nullptr).memory(memory), middle, sl::by(order::erratic_key{calls.data()}));
   BOOST_TEST(sl::count(x.subspan(0, middle.size()), 200) + sl::count(x.subspan(2 * middle.size()), 200) ==
              2 * middle.size());
 }
