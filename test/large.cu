@@ -26,6 +26,14 @@ struct scrambled {
   }
 };
 
+/// With an odd factor, it permutes the numbers below 2^31.
+struct multiplied {
+  std::uint32_t factor;
+  SLUICE_FN std::uint32_t operator()(sl::index_t i) const {
+    return static_cast<std::uint32_t>(i) * factor % (1U << 31U);
+  }
+};
+
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(large_suite)
@@ -116,6 +124,13 @@ BOOST_AUTO_TEST_CASE(sorting_and_merging_past_32_bits) {
     const bytes merged = sl::merge(x, bytes{2});
     BOOST_TEST((merged.size() == n + 1 && merged[n - 1] == 2 && merged[n] == 3));
   }
+}
+
+BOOST_AUTO_TEST_CASE(every_digit_is_sorted_when_a_pass_takes_several_launches) {
+  const auto numbers = views::iota(2 * gibi);
+  auto x = numbers | sl::transform(multiplied{2'654'435'761U}) | sl::to<sl::device_vector>();
+  sl::sort(x);
+  BOOST_TEST(sl::equal(x, numbers | views::transform(multiplied{1})));
 }
 
 BOOST_AUTO_TEST_CASE(scratch_grows_linearly_from_1_to_10_gib) {

@@ -56,15 +56,16 @@ void sort_by_digits(const call& running, const sort_copies<View>& copies, const 
   constexpr index_t portion_cols = kernel::most_cols / kernel::tile_size * kernel::tile_size;
   const index_t portions = ceil_div(extent.cols, portion_cols);
   const index_t starts_each = extent.rows * Job::digits * digit_values;
+  const index_t tables = std::min<index_t>(portions, 2); // Of starts. A portion reads one, and writes the other.
   const index_t chain_words = extent.rows * ceil_div(extent.cols, kernel::tile_size) * digit_values;
 
-  // One allocation holds all that starts as zeros: the findings, the portions' starts, the chain, and the tickets.
+  // One allocation holds all that starts as zeros: the findings, the starts, the chain, and the tickets.
   constexpr index_t findings_words = round_up(sizeof(radix_findings), 128) / sizeof(digit_count);
-  const auto zeroed = buffer<digit_count>::scratch(running, findings_words + (portions * starts_each) +
+  const auto zeroed = buffer<digit_count>::scratch(running, findings_words + (tables * starts_each) +
                                                                 ceil_div(chain_words + (portions * Job::digits), 2));
   running.set_bytes(zeroed.data(), 0, zeroed.size() * sizeof(digit_count));
   digit_count* starts = zeroed.data() + findings_words;
-  auto* chain = reinterpret_cast<unsigned*>(starts + (portions * starts_each));
+  auto* chain = reinterpret_cast<unsigned*>(starts + (tables * starts_each));
   unsigned* ticket = chain + chain_words;
 
   const Job job{copies, order, extent, reinterpret_cast<radix_findings*>(zeroed.data())};
@@ -79,8 +80,8 @@ void sort_by_digits(const call& running, const sort_copies<View>& copies, const 
       const radix_portion portion{number * portion_cols,
                                   cols,
                                   divider(tiles),
-                                  starts + (number * starts_each),
-                                  number + 1 < portions ? starts + ((number + 1) * starts_each) : nullptr,
+                                  starts + (number % 2 * starts_each),
+                                  number + 1 < portions ? starts + ((number + 1) % 2 * starts_each) : nullptr,
                                   chain + (number * extent.rows * (portion_cols / kernel::tile_size) * digit_values),
                                   ticket++};
       launch(running, extent.rows * cols, staying_blocks<kernel>(running, extent.rows * tiles),
