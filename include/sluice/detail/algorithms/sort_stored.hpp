@@ -64,8 +64,8 @@ void merge_sort(const Call& running, const View& elements, const Less& less, con
 #if SLUICE_HAS_KERNELS
 
 template <sort_result Result, class Call, class In, class Order, class... Out>
-// NOLINTNEXTLINE(*-c-style-cast): there is none
 inline constexpr bool has_short_sort = uses_kernels<Call, In::traits.blocked, Out::traits.blocked...> &&
+                                       // NOLINTNEXTLINE(*-c-style-cast): there is none
                                        short_sort<Result, element_t<In>, Order>::is_possible;
 
 /// Sorts each row of `in` into `out`, which may be exactly `in`, and returns true, if they are short enough.
