@@ -32,12 +32,18 @@ const char* name_of_items(index_use use) {
   }
 }
 
+std::string describe(const char* who, const bad_index& bad) {
+  if (bad.use == index_use::offset) { // It was checked as an index from the window's edge.
+    const index_t radius = bad.length / 2;
+    return message(who, "offset ", bad.index - radius, " is beyond a window's radius of ", radius);
+  }
+  return message(who, "index ", bad.index, " is outside the ", bad.length, name_of_items(bad.use));
+}
+
 } // namespace
 
 index_error::index_error(const char* who, const bad_index& what_was_wrong)
-    : shape_error(message(who, "index ", what_was_wrong.index, " is outside the ", what_was_wrong.length,
-                          name_of_items(what_was_wrong.use))),
-      cause(what_was_wrong) {}
+    : shape_error(describe(who, what_was_wrong)), cause(what_was_wrong) {}
 
 bool zeroes_padding() {
   static const bool enabled = is_set("SLUICE_ZERO_PADDING");

@@ -37,6 +37,7 @@
 #include <sluice/algorithms/per_key.hpp>
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/per_segment.hpp>
+#include <sluice/algorithms/per_window.hpp>
 #include <sluice/algorithms/quantiles.hpp>
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/algorithms/reduce_by_index.hpp>

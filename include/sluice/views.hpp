@@ -22,4 +22,5 @@
 #include <sluice/views/transform.hpp>
 #include <sluice/views/transform_indexed.hpp>
 #include <sluice/views/transpose.hpp>
+#include <sluice/views/windows.hpp>
 #include <sluice/views/zip.hpp>

@@ -32,6 +32,29 @@ template <class T> struct mean_reducer : statistic_reducer<mean_reducer<T>> {
   }
 };
 
+/// Where every group has `count` elements, a state need not count them.
+template <class T> struct mean_of_fixed_count {
+  using state = typename mean_reducer<T>::sum_type;
+  using result = real_t<T>;
+  static constexpr bool commutative = true;
+
+  double count;
+
+  [[nodiscard]] SLUICE_DEVICE static state lift(const T& element, index_t position) {
+    return mean_reducer<T>::lift(element, position).sum;
+  }
+  SLUICE_DEVICE state operator()(state a, state b) const { return a + b; }
+  [[nodiscard]] SLUICE_DEVICE static state merge(state a, state b) { return a + b; }
+  [[nodiscard]] SLUICE_DEVICE result finish(state total, index_t /*origin*/) const {
+    return static_cast<result>(static_cast<double>(total) / count);
+  }
+  [[nodiscard]] SLUICE_FN static result empty() { return not_a_number<result>(); }
+};
+
+template <class T> mean_of_fixed_count<T> for_groups_of(group_size size, const mean_reducer<T>& /*reducer*/) {
+  return {static_cast<double>(size.elements)};
+}
+
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {

@@ -58,6 +58,7 @@ void run_select(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_merge_lists(by_nothing /*by*/, const auto&... /*args*/) {}
 int lists_at_once(by_nothing /*by*/, const auto& /*lists*/) { return 2; }
 void run_select_rows(by_nothing /*by*/, const auto&... /*args*/) {}
+void run_tasks(by_nothing /*by*/, const auto&... /*args*/) {}
 void run_matmul(by_nothing /*by*/, const auto&... /*args*/) {}
 template <auto> void run_scan(by_nothing /*by*/, const auto&... /*args*/) {}
 template <auto> void run_scan_runs(by_nothing /*by*/, const auto&... /*args*/) {}

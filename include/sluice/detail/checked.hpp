@@ -10,7 +10,7 @@
 namespace SLUICE_NAMESPACE::detail {
 
 /// What an index is for. A number, because the host cannot read a string that is on the device.
-enum class index_use : std::uint8_t { none, span, row, column, gather };
+enum class index_use : std::uint8_t { none, span, row, column, gather, offset };
 
 struct bad_index {
   index_use use;

@@ -51,6 +51,8 @@ struct step_traits {
   bool reads_once = false;
   /// Whether its ranges may be on the host. It is then told which are temporaries.
   bool takes_host_memory = false;
+  /// Whether it is lazy, and gets an `mdspan` as it is. A view of one has lost all but two of its extents.
+  bool takes_mdspans = false;
   bool follows_reduction = false;
   bool holds = false;
   bool in_place = false;

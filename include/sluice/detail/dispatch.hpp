@@ -135,7 +135,7 @@ template <class A> struct storing_products_fn {
 /// The range form: a view if the arguments make one, and otherwise a call that runs.
 template <class A, class Policy, class... Args> auto call_on_ranges(const Policy& policy, Args&&... args) {
   using Call = call_for<Policy>;
-  if constexpr ((strided_mdspan<Args> || ...)) {
+  if constexpr (!A::traits.takes_mdspans && (strided_mdspan<Args> || ...)) {
     return call_on_ranges<A>(policy, adapted(std::forward<Args>(args))...);
   } else if constexpr (has_view<A, Args...>) {
     refuse_policy<Policy>();
@@ -216,7 +216,7 @@ bound_step<A, Policy, std::index_sequence<Each...>, Args...> : callable_step<bou
   template <class Outer, class Input, class... Out> auto apply(Outer outer, Input&& input, Out&&... out) const {
     const auto policy = one_policy(own_policy, outer);
     using Call = call_for<std::remove_const_t<decltype(policy)>>;
-    if constexpr ((strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
+    if constexpr (!traits.takes_mdspans && (strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
       return apply(outer, adapted(std::forward<Input>(input)), adapted(std::forward<Out>(out))...);
     } else if constexpr (traits.in_place && temporary_container<Input> && sizeof...(Out) == 0) {
       return yielding().apply(outer, std::forward<Input>(input)); // Or the result would be lost with it.

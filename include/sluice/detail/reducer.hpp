@@ -76,6 +76,13 @@ template <class Reducer> struct nearby {
   [[nodiscard]] SLUICE_DEVICE state placed(const state& part) const { return part; }
 };
 
+struct group_size {
+  index_t elements;
+};
+
+/// A reducer with the same results for groups of that size. One that can then keep a smaller state overloads it.
+template <class Reducer> Reducer for_groups_of(group_size /*size*/, const Reducer& reducer) { return reducer; }
+
 /// The first pass of a reduction in two: its results are states.
 template <class Reducer> struct unfinished : Reducer {
   using state = typename Reducer::state;

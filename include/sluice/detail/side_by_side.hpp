@@ -63,6 +63,11 @@ side_by_side<std::index_sequence_for<Reducers...>, Reducers...> all_at_once(cons
 }
 
 template <std::size_t... Each, class... Reducers>
+auto for_groups_of(group_size size, const side_by_side<std::index_sequence<Each...>, Reducers...>& reducer) {
+  return all_at_once(for_groups_of(size, nth<Each>(reducer.parts))...);
+}
+
+template <std::size_t... Each, class... Reducers>
 struct nearby<side_by_side<std::index_sequence<Each...>, Reducers...>> {
   using whole_type = side_by_side<std::index_sequence<Each...>, Reducers...>;
   using state = bundle<std::index_sequence<Each...>, typename nearby<Reducers>::state...>;

@@ -41,6 +41,12 @@ template <class Task> void parallel_for(by_thrust by, index_t count, const Task&
 
 #endif
 
+/// The same as an operation of its own, which the kernels have too.
+template <class Task> void run_tasks(by_thrust by, index_t count, const Task& task) {
+  trace(by.running, count, by.reason);
+  parallel_for(by, count, task);
+}
+
 /// Cuts each row of a matrix into pieces of at most `length` elements, one for each task.
 class row_pieces {
 public:

@@ -37,6 +37,28 @@ struct reduce_tuning {
   static constexpr std::size_t large_state = 24;
 };
 
+struct windows_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 5;
+  static constexpr int packs = 5;
+  static constexpr bool copies = true;
+  static constexpr int lines = 8; // In a thread's patch.
+  static constexpr int lane_bytes = 4;
+  static constexpr int patch_bytes = 256;
+  static constexpr int tile_bytes = 37 * 1024;
+  static constexpr int volume_bytes = 47 * 1024; // Margins on three axes need larger tiles.
+  static constexpr int row_cost = 32;
+  static constexpr int most_taps = 256;
+};
+
+struct rolling_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 5;
+  static constexpr int packs = 5;
+  static constexpr int run = 15; // Odd, so that the lanes' runs start in different banks.
+  static constexpr int most_bytes = 62 * 1024;
+};
+
 struct read_ahead_tuning {
   static constexpr int distance = 2'000'000; // What memory delivers in the time of one trip to it.
 };

@@ -18,7 +18,7 @@ public:
   filter_view(Base base, Keep keep)
       : filter_view::view_base(base.extent()), base_(std::move(base)), keep_(std::move(keep)) {}
 
-  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] SLUICE_FN const Base& base() const { return base_; }
   [[nodiscard]] const Keep& predicate() const { return keep_; }
   [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin(); }
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }

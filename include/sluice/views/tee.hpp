@@ -42,7 +42,7 @@ public:
 
   tee_view(Base base, Out out) : tee_view::view_base(base.extent()), base_(std::move(base)), out_(std::move(out)) {}
 
-  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] SLUICE_FN const Base& base() const { return base_; }
   [[nodiscard]] const Out& destination() const { return out_; }
   [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin() && out_.rows_adjoin(); }
   template <class Visit> void touches(Visit&& visit) const {
@@ -52,8 +52,11 @@ public:
 
   /// It must not store yet: another part of a zip may still have to load the same place.
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, int count) const {
-    return teed_pack<fetched_from<Base, N>, std::conditional_t<gathers, element_t<Out>, not_gathered>, N, position>{
-        base_.template fetch<N>(at, count), {{}, at}, count == N};
+    return around<N>(base_.template fetch<N>(at, count), at, count);
+  }
+  template <int N, class Fetched> SLUICE_DEVICE static auto around(const Fetched& of_base, position at, int count) {
+    return teed_pack<Fetched, std::conditional_t<gathers, element_t<Out>, not_gathered>, N, position>{
+        of_base, {{}, at}, count == N};
   }
 
   template <class Teed> SLUICE_DEVICE value_type evaluate(const Teed& teed) const {

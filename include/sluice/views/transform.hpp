@@ -28,7 +28,7 @@ public:
 
   transform_view(Base base, F f) : transform_view::view_base(base.extent()), base_(std::move(base)), f_(std::move(f)) {}
 
-  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] SLUICE_FN const Base& base() const { return base_; }
   [[nodiscard]] const F& function() const { return f_; }
   [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin(); }
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }

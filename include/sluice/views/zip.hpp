@@ -25,6 +25,10 @@ private:
   }
 };
 
+template <class... Fetched> SLUICE_DEVICE zipped_packs<Fetched...> side_by_side_packs(const Fetched&... parts) {
+  return {{parts...}};
+}
+
 template <class... Bases> constexpr view_traits zipped_traits() {
   constexpr int loaded = ((Bases::traits.generated && !Bases::traits.hides_loads ? 0 : Bases::traits.bytes) + ...);
   constexpr int bytes = loaded > 0 ? loaded : (Bases::traits.bytes + ...);
@@ -64,6 +68,9 @@ public:
       : zip_view::view_base(extent), zip_part<Part, Bases>{std::move(bases)}... {}
 
   template <class Use> auto with_bases(Use use) const { return use(zip_part<Part, Bases>::view...); }
+  template <std::size_t Only> [[nodiscard]] SLUICE_FN const auto& part() const {
+    return zip_part<Only, std::tuple_element_t<Only, std::tuple<Bases...>>>::view;
+  }
   [[nodiscard]] bool rows_adjoin() const { return (zip_part<Part, Bases>::view.rows_adjoin() && ...); }
   template <class Visit> void touches(Visit&& visit) const { (zip_part<Part, Bases>::view.touches(visit), ...); }
 
@@ -85,8 +92,7 @@ public:
   }
 
   template <std::size_t Only, class Raw> [[nodiscard]] SLUICE_DEVICE auto evaluate_part(const Raw& raw) const {
-    using Base = std::tuple_element_t<Only, std::tuple<Bases...>>;
-    return zip_part<Only, Base>::view.evaluate(cuda::std::get<Only>(raw));
+    return part<Only>().evaluate(cuda::std::get<Only>(raw));
   }
 
   [[nodiscard]] SLUICE_DEVICE peeked peek(position at) const {

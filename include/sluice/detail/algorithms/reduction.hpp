@@ -7,6 +7,7 @@
 
 #if SLUICE_HAS_KERNELS
 #include <sluice/kernels/reduce.hpp>
+#include <sluice/kernels/reduce_windows.hpp>
 #endif
 
 namespace SLUICE_NAMESPACE::detail {
@@ -142,11 +143,21 @@ auto reduce_to(const Call& running, const Plan& plan, const Destination& to = {}
   }
   auto result = place_for<T>(running, to);
   const auto out = result.view();
-  if (!is_empty) {
+  if (is_empty) {
+    if constexpr (!goes_to_host) {
+      write(running, everywhere(plan.reducer.empty(), index_t{1}), out);
+    }
+#if SLUICE_HAS_KERNELS
+  } else if constexpr (uses_kernels<Call, decltype(out)::traits.blocked> &&
+                       reduces_by_tiles<decltype(Plan::view), typename Plan::reducer_type>) {
+    using View = decltype(Plan::view);
+    by_tiles_if_they_fit<window_tiles<View, 0, windows_tuning>>(
+        running, plan.view, [&](const View& view) { run_reduce_windows(by_kernels{running}, view, plan.reducer, out); },
+        [&](const auto& view) { reduce_to(running, plan_reduction(view, plan.reducer), out); });
+#endif
+  } else {
     run_reduce(back_end<Plan::blocked, decltype(out)::traits.blocked>(running), readable(running, plan.view).view,
                plan.reducer, out);
-  } else if constexpr (!goes_to_host) {
-    write(running, everywhere(plan.reducer.empty(), index_t{1}), out);
   }
   return result.get();
 }

@@ -48,11 +48,8 @@ private:
   counted* held_;
 };
 
-struct owning_map : order_keeping_map {
+struct owning_map : identity_map {
   shared_owner owner;
-
-  template <class At> SLUICE_DEVICE At operator()(At at) const { return at; }
-  template <class Base> static bool rows_adjoin(const Base& base) { return base.rows_adjoin(); }
 };
 
 template <stored_range R> auto leaf_of(R& range) { return memory_view(borrow(range)); }

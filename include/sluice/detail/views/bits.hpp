@@ -57,6 +57,16 @@ public:
     }
   }
 
+  /// Writes `count` bits that lie in one word.
+  SLUICE_DEVICE void write(index_t i, std::uint32_t bits, int count) const {
+    const std::uint32_t chosen = (i + count == this->extent() ? ~0U : low_bits(count)) << bit_of(i);
+    if (chosen == ~0U) {
+      *word_of(i) = bits;
+    } else {
+      update_bits(word_of(i), chosen, bits << bit_of(i));
+    }
+  }
+
 #if SLUICE_HAS_KERNELS
   template <int N> SLUICE_DEVICE void store_by_warp(index_t first, const pack<bool, N>& values, int count) const {
     const int lane = lane_index();
@@ -80,16 +90,6 @@ private:
       bits |= k < count && values[k] ? 1U << k : 0;
     }
     return bits;
-  }
-
-  /// Writes `count` bits that lie in one word.
-  SLUICE_DEVICE void write(index_t i, std::uint32_t bits, int count) const {
-    const std::uint32_t chosen = (i + count == this->extent() ? ~0U : low_bits(count)) << bit_of(i);
-    if (chosen == ~0U) {
-      *word_of(i) = bits;
-    } else {
-      update_bits(word_of(i), chosen, bits << bit_of(i));
-    }
   }
 
   basic_bit_span<Word> bits_;

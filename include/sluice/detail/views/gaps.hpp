@@ -13,7 +13,7 @@ public:
 
   explicit gaps_view(Base base) : gaps_view::view_base(base.extent()), base_(std::move(base)) {}
 
-  [[nodiscard]] const Base& base() const { return base_; }
+  [[nodiscard]] SLUICE_FN const Base& base() const { return base_; }
   [[nodiscard]] bool rows_adjoin() const { return base_.rows_adjoin(); }
   template <class Visit> void touches(Visit&& visit) const { base_.touches(visit); }
 

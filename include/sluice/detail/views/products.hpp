@@ -63,10 +63,7 @@ private:
 };
 
 /// Hides products that have been stored, so that nothing goes on to fuse them.
-struct products_are_stored : order_keeping_map {
-  template <class At> SLUICE_DEVICE At operator()(At at) const { return at; }
-  template <class Base> static bool rows_adjoin(const Base& base) { return base.rows_adjoin(); }
-};
+struct products_are_stored : identity_map {};
 
 template <class V, class Extent>
 struct products_in<remap_view<V, products_are_stored, Extent>> : std::type_identity<type_list<>> {};

@@ -129,4 +129,10 @@ struct order_keeping_map : position_map {
   template <class Base, class Visit> void touches(const Base& base, Visit&& visit) const { base.touches(visit); }
 };
 
+/// It changes nothing but the view's type.
+struct identity_map : order_keeping_map {
+  template <class At> SLUICE_DEVICE At operator()(At at) const { return at; }
+  template <class Base> static bool rows_adjoin(const Base& base) { return base.rows_adjoin(); }
+};
+
 } // namespace SLUICE_NAMESPACE::detail

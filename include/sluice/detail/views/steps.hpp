@@ -31,6 +31,11 @@ template <class Steps, class Reducer> struct after_steps : Reducer {
   }
 };
 
+template <class Steps, class Reducer> auto for_groups_of(group_size size, const after_steps<Steps, Reducer>& reducer) {
+  const auto fitted = for_groups_of(size, static_cast<const Reducer&>(reducer));
+  return after_steps<Steps, std::remove_const_t<decltype(fitted)>>{fitted, reducer.steps};
+}
+
 template <class Steps, class Reducer> struct nearby<after_steps<Steps, Reducer>> : nearby<Reducer> {
   const Steps& steps;
 

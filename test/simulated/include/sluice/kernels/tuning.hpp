@@ -31,6 +31,22 @@ struct reduce_tuning : two_warps {
   static constexpr std::size_t large_state = 24;
 };
 
+struct windows_tuning : two_warps {
+  static constexpr bool copies = true;
+  static constexpr int lines = 4;
+  static constexpr int lane_bytes = 4;
+  static constexpr int patch_bytes = 256;
+  static constexpr int tile_bytes = 5 * 1024;
+  static constexpr int volume_bytes = 10 * 1024;
+  static constexpr int row_cost = 32;
+  static constexpr int most_taps = 256;
+};
+
+struct rolling_tuning : two_warps {
+  static constexpr int run = 7;
+  static constexpr int most_bytes = 62 * 1024;
+};
+
 struct read_ahead_tuning {
   static constexpr int distance = 3'000;
 };
