@@ -88,7 +88,7 @@ endforeach()
 
 foreach(build IN LISTS SLUICE_BUILDS)
   add_test_program(test_checked_${build} ${build} checked.cu)
-  foreach(case good_indices span row column gather gather_rows scatter)
+  foreach(case good_indices span row column gather gather_rows scatter offset)
     add_test_run(${build} checked.${case} test_checked_${build} ${case})
   endforeach()
 endforeach()

@@ -7,6 +7,7 @@
 #include <sluice/algorithms/scatter.hpp>
 #include <sluice/views/gather_rows.hpp>
 #include <sluice/views/iota.hpp>
+#include <sluice/views/windows.hpp>
 
 using test::mentions;
 using test::same;
@@ -28,11 +29,21 @@ struct touch {
   }
 };
 
+struct neighbour {
+  int down;
+  int across;
+
+  SLUICE_FN int operator()(const sl::window<int, 1, 2>& at) const { return at(down, across); }
+};
+
 struct checked_data {
   ints x{10, 20, 30};
   sl::device_matrix<int> m{{1, 2}, {3, 4}, {5, 6}};
 
   void touch_at(sl::index_t i, int row, int col) { sl::for_each(views::iota(i, i + 1), touch{x, m, row, col}); }
+  [[nodiscard]] std::vector<int> neighbours(int down, int across) const {
+    return sl::to_host(m | views::windows<1, 2>(sl::border::clamp) | views::transform(neighbour{down, across}));
+  }
 };
 
 } // namespace
@@ -42,6 +53,7 @@ BOOST_FIXTURE_TEST_CASE(good_indices, checked_data) {
   BOOST_TEST(same(x, {10, 20, 14}));
   BOOST_TEST(same(x | views::gather(ints{2, 0}), {14, 10}));
   BOOST_TEST(same(m | views::gather_rows(ints{2}), {5, 7}));
+  BOOST_TEST(same(neighbours(1, -2), {3, 3, 5, 5, 5, 5}));
 
   const ints values{7, 8};
   const ints places{2, 0};
@@ -73,4 +85,8 @@ BOOST_FIXTURE_TEST_CASE(gather_rows, checked_data) {
 
 BOOST_FIXTURE_TEST_CASE(scatter, checked_data) {
   BOOST_CHECK_EXCEPTION(sl::scatter(ints{1, 2}, ints{0, -4}, x), sl::shape_error, mentions({"scatter", "index -4"}));
+}
+
+BOOST_FIXTURE_TEST_CASE(offset, checked_data) {
+  BOOST_CHECK_EXCEPTION((void)neighbours(0, -3), sl::shape_error, mentions({"offset -3", "radius of 2"}));
 }

@@ -34,6 +34,10 @@ struct multiplied {
   }
 };
 
+struct last_of_window {
+  template <class Window> SLUICE_FN std::uint8_t operator()(const Window& at) const { return *(at.end() - 1); }
+};
+
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(large_suite)
@@ -131,6 +135,23 @@ BOOST_AUTO_TEST_CASE(every_digit_is_sorted_when_a_pass_takes_several_launches) {
   auto x = numbers | sl::transform(multiplied{2'654'435'761U}) | sl::to<sl::device_vector>();
   sl::sort(x);
   BOOST_TEST(sl::equal(x, numbers | views::transform(multiplied{1})));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(windows_reach_the_last_element, B, back_ends) {
+  constexpr std::size_t side = 65'537;
+  constexpr std::size_t n = side * side;
+  const bytes x = ones_then_three(n);
+  bytes y(n);
+  const auto store_last = sl::transform(last_of_window{}) | sl::into(B::policy, y);
+  x | views::windows<1>(sl::border::clamp) | store_last;
+  BOOST_TEST((y[n - 2] == 3 && sl::sum(y) == n + 4));
+  x | views::as_matrix(side, side) | views::windows<1, 1>(sl::border::clamp) | store_last;
+  BOOST_TEST((y[n - side - 2] == 3 && sl::sum(y) == n + 8));
+  for (const std::size_t width : {5U, 100'000U}) {
+    sl::fill(y, 0);
+    BOOST_TEST(sl::per_window(B::policy, x, y, width, sl::maximum) == n - width + 1);
+    BOOST_TEST((y[n - width] == 3 && sl::sum(y) == n - width + 3));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(scratch_grows_linearly_from_1_to_10_gib) {

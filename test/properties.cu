@@ -12,6 +12,7 @@
 #include <range/v3/numeric/accumulate.hpp>
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/partial_sum.hpp>
+#include <range/v3/view/sliding.hpp>
 #include <range/v3/view/unique.hpp>
 
 #include <map>
@@ -25,15 +26,42 @@ using test::same;
 namespace views = sl::views;
 
 enum class source : std::uint8_t { span, block, transposed_block, column, mdspan, count };
-enum class step : std::uint8_t { transform, filter, take, drop, stride, reverse, gather, zip, select, count };
+enum class step : std::uint8_t {
+  transform,
+  filter,
+  take,
+  drop,
+  stride,
+  reverse,
+  gather,
+  zip,
+  select,
+  windows,
+  per_window
+};
 enum class ending : std::uint8_t { into, into_block, sum, reduce, argmax, scan, per_bin, per_key, unique, count };
 using element_types = std::tuple<std::uint8_t, std::int16_t, int, float, std::int64_t, double>;
+
+/// In the chains from this one on, every second step is one of windows.
+constexpr unsigned first_with_windows = 90'000;
+
+constexpr step step_of(unsigned chain, unsigned left, bool is_filtered) {
+  if (chain >= first_with_windows && left % 2 == 1) {
+    return is_filtered || choice(chain, left, 3) == 0 ? step::per_window : step::windows;
+  }
+  return static_cast<step>(choice(chain, left, is_filtered ? 2 : static_cast<unsigned>(step::windows)));
+}
 
 /// Keeps values under 50, so that every type holds them and float sums are exact.
 struct rotated {
   int by;
   template <class T> SLUICE_FN T operator()(T v) const { return static_cast<T>((static_cast<int>(v) + by) % 50); }
   template <class T> SLUICE_FN T operator()(T a, T b) const { return rotated{static_cast<int>(b)}(a); }
+};
+struct of_neighbours {
+  template <class T> SLUICE_FN T operator()(const sl::window<T, 2>& at) const {
+    return rotated{}(rotated{}(at(-2), at(0)), rotated{}(at(1), at(1)));
+  }
 };
 struct last_digit {
   template <class T> SLUICE_FN int operator()(T v) const { return static_cast<int>(v) % 10; }
@@ -117,8 +145,7 @@ void extend(dice& random, const View& view, const std::vector<T>& x) {
     const auto at = [&](std::size_t i) { return x[i]; };
     const std::size_t count = random.below(x.size() + 3);
     const int small = static_cast<int>(random.below(50));
-    constexpr auto chosen =
-        sl::filtered_range<View> ? static_cast<step>(choice(Chain, Left, 2)) : choice<step>(Chain, Left);
+    constexpr step chosen = step_of(Chain, Left, sl::filtered_range<View>);
     if constexpr (chosen == step::transform) {
       go_on(view | sl::transform(rotated{small}), x | rv::transform(rotated{small}));
     } else if constexpr (chosen == step::filter) {
@@ -139,6 +166,17 @@ void extend(dice& random, const View& view, const std::vector<T>& x) {
       go_on(views::zip(view, sl::device_vector(others)) | sl::transform(rotated{}),
             rv::iota(std::size_t{0}, x.size()) |
                 rv::transform([&](std::size_t i) { return rotated{}(x[i], others[i]); }));
+    } else if constexpr (chosen == step::windows) {
+      const auto wrapped = [&](std::size_t i) {
+        const auto near = [&](std::size_t k) { return x[(i + k + (2 * x.size()) - 2) % x.size()]; };
+        return of_neighbours{}(sl::window<T, 2>{near(0), near(1), near(2), near(3), near(4)});
+      };
+      go_on(view | views::take(x.size()) | views::windows<2>(sl::border::wrap) | sl::transform(of_neighbours{}),
+            rv::iota(std::size_t{0}, x.size()) | rv::transform(wrapped));
+    } else if constexpr (chosen == step::per_window) {
+      const auto greatest = [](const auto& window) { return *std::max_element(window.begin(), window.end()); };
+      go_on(view | sl::per_window(B::policy, 1 + small, sl::maximum),
+            x | rv::sliding(1 + small) | rv::transform(greatest));
     } else {
       const auto flags = random.values<int>(x.size(), 2);
       go_on(view | views::select(sl::device_vector(flags) | sl::to<sl::bit_mask>()),
@@ -181,8 +219,9 @@ template <unsigned Chain, class B> void start(dice& random) {
   }
 }
 
-template <class B, unsigned... Chain> void try_chains(std::integer_sequence<unsigned, Chain...> /*each*/) {
-  (test::for_each_seed(test::scaled(40, 12), SLUICE_FIRST_CHAIN + Chain, start<SLUICE_FIRST_CHAIN + Chain, B>), ...);
+template <class B, unsigned First, unsigned... Chain>
+void try_chains(std::integer_sequence<unsigned, Chain...> /*each*/) {
+  (test::for_each_seed(test::scaled(40, 12), First + Chain, start<First + Chain, B>), ...);
 }
 
 } // namespace property
@@ -191,7 +230,12 @@ template <class B, unsigned... Chain> void try_chains(std::integer_sequence<unsi
 BOOST_AUTO_TEST_SUITE(properties_suite)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(random_chains_match_range_v3_and_leave_their_guards_intact, B, test::back_ends) {
-  property::try_chains<B>(std::make_integer_sequence<unsigned, SLUICE_PROPERTY_CHAINS>{});
+  property::try_chains<B, SLUICE_FIRST_CHAIN>(std::make_integer_sequence<unsigned, SLUICE_PROPERTY_CHAINS>{});
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(so_do_chains_with_windows, B, test::back_ends) {
+  property::try_chains<B, property::first_with_windows + SLUICE_FIRST_CHAIN>(
+      std::make_integer_sequence<unsigned, SLUICE_PROPERTY_CHAINS / 3>{});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -33,7 +33,8 @@ std::vector<test::affine> composed(const std::vector<int>& values, std::size_t w
     return test::affine{inverse, (0 - f.b) * inverse};
   };
   std::vector<test::affine> before{{1, 0}};
-  std::transform_inclusive_scan(values.begin(), values.end(), std::back_inserter(before), test::then{}, test::to_affine{});
+  std::transform_inclusive_scan(values.begin(), values.end(), std::back_inserter(before), test::then{},
+                                test::to_affine{});
   std::vector<test::affine> results;
   for (std::size_t first = 0; first + width < before.size(); ++first) {
     results.push_back(test::then{}(undone(before[first]), before[first + width]));
@@ -55,7 +56,15 @@ std::vector<std::size_t> widths() {
   return all;
 }
 
-std::int64_t sum_of(std::span<const int> window) { return std::accumulate(window.begin(), window.end(), std::int64_t{0}); }
+std::int64_t sum_of(std::span<const int> window) {
+  return std::accumulate(window.begin(), window.end(), std::int64_t{0});
+}
+
+struct add_values {
+  SLUICE_FN test::with_copy operator()(const test::with_copy& a, const test::with_copy& b) const {
+    return test::with_copy(a.value + b.value);
+  }
+};
 
 BOOST_AUTO_TEST_SUITE(rolling_suite)
 
@@ -79,8 +88,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_huge_element_or_a_nan_spoils_only_its_own_window
     const sl::device_vector<float> x(values);
     const auto sums = sl::to_host(x | sl::per_window(B::policy, width, sl::sum));
     BOOST_TEST(static_cast<std::size_t>(std::ranges::count(sums, 1e30F)) == width);
-    BOOST_TEST(static_cast<std::size_t>(std::ranges::count_if(sums, [](float sum) { return std::isnan(sum); })) == width);
-    BOOST_TEST(static_cast<std::size_t>(std::ranges::count(sums, static_cast<float>(width))) == sums.size() - (2 * width));
+    BOOST_TEST(static_cast<std::size_t>(std::ranges::count_if(sums, [](float sum) { return std::isnan(sum); })) ==
+               width);
+    BOOST_TEST(static_cast<std::size_t>(std::ranges::count(sums, static_cast<float>(width))) ==
+               sums.size() - (2 * width));
   }
 }
 
@@ -108,7 +119,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rows_and_columns, B, test::back_ends) {
       std::vector<test::affine> wanted;
       for (std::size_t row = 0; row < rows; ++row) {
         const auto first = values.begin() + static_cast<std::ptrdiff_t>(row * cols);
-        std::ranges::copy(composed({first, first + static_cast<std::ptrdiff_t>(cols)}, width), std::back_inserter(wanted));
+        std::ranges::copy(composed({first, first + static_cast<std::ptrdiff_t>(cols)}, width),
+                          std::back_inserter(wanted));
       }
       const auto across = m | sl::per_row(B::policy, sl::per_window(width, composing));
       BOOST_TEST(across.rows() == rows);
@@ -141,9 +153,16 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(destinations_odd_addresses_and_graphs, B, test::ba
     sl::capture(stream, [&] { least(from_second, from_second); }).launch(stream);
     stream.wait();
     auto wanted = values;
-    std::ranges::copy(each_window(rest, width, [](auto window) { return std::ranges::min(window); }), wanted.begin() + 1);
+    std::ranges::copy(each_window(rest, width, [](auto window) { return std::ranges::min(window); }),
+                      wanted.begin() + 1);
     BOOST_TEST(same(x, wanted));
   }
+}
+
+BOOST_AUTO_TEST_CASE(elements_that_the_kernels_cannot_move) {
+  const sl::device_vector<test::with_copy> ones(300, test::with_copy(1));
+  const auto sums = sl::to_host(ones | sl::per_window(50, sl::reduce(add_values{})));
+  BOOST_TEST(std::ranges::count(sums, 50, &test::with_copy::value) == 251);
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_width_or_destination_throws) {

@@ -55,14 +55,18 @@ template <class T> struct grid {
 
   /// Whether nothing around the block has been written.
   [[nodiscard]] bool is_framed() const {
-    const auto count = [](const std::vector<T>& all) { return static_cast<std::size_t>(std::ranges::count(all, T(111))); };
+    const auto count = [](const std::vector<T>& all) {
+      return static_cast<std::size_t>(std::ranges::count(all, T(111)));
+    };
     return count(sl::to_host(room)) - count(sl::to_host(view)) == room.size() - view.size();
   }
 };
 
 /// Each shape under each border, at a plain address and at an awkward one.
 template <class B, class T, class U, int Down, int Across, class... Step> void check_matrices(Step... step) {
-  const axes steps = sizeof...(Step) == 0 ? axes{1, 1, 1} : axes{1, static_cast<int>((step.along[0] + ... + 0)), static_cast<int>((step.along[1] + ... + 0))};
+  const axes steps = sizeof...(Step) == 0 ? axes{1, 1, 1}
+                                          : axes{1, static_cast<int>((step.along[0] + ... + 0)),
+                                                 static_cast<int>((step.along[1] + ... + 0))};
   bool awkward = false;
   for (const axes& lengths : matrix_shapes()) {
     for (const border::rule rule : rules) {
@@ -99,7 +103,18 @@ struct difference {
 
 struct both_digests {
   template <class A, class B> SLUICE_FN int operator()(const A& a, const B& b, int weight) const {
-    return (digest<int>{}(a) * weight) - digest<int>{}(b);
+    return (digest<int>{}(a)*weight) - digest<int>{}(b);
+  }
+};
+
+struct value_above {
+  SLUICE_FN int operator()(const sl::window<test::with_copy, 1, 0>& at) const { return at(-1, 0).value; }
+};
+
+struct swapped_with_above {
+  SLUICE_FN cuda::std::tuple<int, int>
+  operator()(const sl::window<cuda::std::tuple<int, std::uint8_t>, 1, 0>& at) const {
+    return {cuda::std::get<1>(at(-1, 0)), cuda::std::get<0>(at(-1, 0))};
   }
 };
 
@@ -159,8 +174,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_constant_border, B, test::back_ends) {
     const grid<int> in(lengths, true);
     windowed<int> wanted = in.with({0, 2, 1});
     wanted.constant = 7;
-    BOOST_TEST(same(in.view | views::windows<2, 1>(border::constant(7)) | digested | sl::to<sl::device_matrix>(B::policy),
-                    wanted.through(digest<int>{})));
+    BOOST_TEST(
+        same(in.view | views::windows<2, 1>(border::constant(7)) | digested | sl::to<sl::device_matrix>(B::policy),
+             wanted.through(digest<int>{})));
   }
 }
 
@@ -195,8 +211,9 @@ BOOST_AUTO_TEST_CASE(volumes_that_are_lazy_or_strided) {
   const sl::device_vector<int> x(values);
   const cuda::std::mdspan volume(x.data(), 5, 9, 70);
   const auto pooled = views::windows<0, 1, 1>(volume.extents(), border::reflect, sl::step{1, 2, 2});
-  BOOST_TEST(same(volume | sl::transform(test::twice{}) | pooled | digested,
-                  windowed<int>{doubled(values), {5, 9, 70}, {0, 1, 1}, border::reflect, {1, 2, 2}}.through(digest<int>{})));
+  BOOST_TEST(
+      same(volume | sl::transform(test::twice{}) | pooled | digested,
+           windowed<int>{doubled(values), {5, 9, 70}, {0, 1, 1}, border::reflect, {1, 2, 2}}.through(digest<int>{})));
   BOOST_CHECK_EXCEPTION((void)(x | views::drop(1) | pooled), sl::shape_error, mentions({"3149", "5 x 9 x 70"}));
 
   const cuda::std::layout_stride::mapping inner(cuda::std::dextents<int, 3>(4, 7, 66), cuda::std::array{630, 70, 1});
@@ -212,7 +229,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_lazy_input_is_evaluated_about_once, B, test::bac
   const grid<int> in({1, 200, 300});
   const auto wanted = windowed<int>{doubled(in.values), in.lengths, {0, 1, 1}}.through(digest<int>{});
   sl::device_vector<unsigned> calls(1);
-  const auto lazy = in.view | sl::transform(counted_twice{calls.data()}) | views::windows<1, 1>(border::clamp) | digested;
+  const auto lazy =
+      in.view | sl::transform(counted_twice{calls.data()}) | views::windows<1, 1>(border::clamp) | digested;
   const auto was_once = [&] {
     const unsigned count = calls[0];
     calls[0] = 0;
@@ -272,9 +290,11 @@ BOOST_AUTO_TEST_CASE(other_algorithms_take_them) {
   const grid<int> in(ragged);
   const auto wanted = in.with({0, 1, 1}).through(digest<int>{});
   const auto view = in.view | views::windows<1, 1>(border::clamp) | digested;
-  BOOST_TEST((view | sl::count_if(test::is_odd{})) == static_cast<std::size_t>(std::ranges::count_if(wanted, test::is_odd{})));
-  BOOST_TEST(((view | sl::transform(test::to_affine{}) | sl::reduce(test::then{})) ==
-              std::transform_reduce(wanted.begin(), wanted.end(), test::affine{1, 0}, test::then{}, test::to_affine{})));
+  BOOST_TEST((view | sl::count_if(test::is_odd{})) ==
+             static_cast<std::size_t>(std::ranges::count_if(wanted, test::is_odd{})));
+  BOOST_TEST(
+      ((view | sl::transform(test::to_affine{}) | sl::reduce(test::then{})) ==
+       std::transform_reduce(wanted.begin(), wanted.end(), test::affine{1, 0}, test::then{}, test::to_affine{})));
   const auto stored = view | sl::to<sl::device_matrix>();
   BOOST_TEST(same(view | views::transpose, sl::to_host(stored | views::transpose)));
   BOOST_TEST(same(in.view | sl::per_col(views::windows<1>(border::wrap) | digested | sl::sum),
@@ -285,7 +305,8 @@ BOOST_AUTO_TEST_CASE(other_algorithms_take_them) {
 BOOST_AUTO_TEST_CASE_TEMPLATE(into_a_mask, B, test::back_ends) {
   for (const axes& lengths : matrix_shapes()) {
     const grid<int> in(lengths);
-    const auto wanted = in.with({0, 1, 1}).through([](const std::vector<int>& at) { return at[4] > at[1] && at[4] > at[5]; });
+    const auto wanted =
+        in.with({0, 1, 1}).through([](const std::vector<int>& at) { return at[4] > at[1] && at[4] > at[5]; });
     sl::bit_mask mask(in.values.size(), true);
     in.view | views::windows<1, 1>(border::clamp) | sl::transform(is_peak{}) | sl::into(B::policy, mask);
     BOOST_TEST(same(mask, wanted));
@@ -309,11 +330,34 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(in_place_and_in_a_graph, B, test::back_ends) {
   BOOST_CHECK_THROW((void)(step | views::tee(in.view)), sl::shape_error);
 }
 
+BOOST_AUTO_TEST_CASE(inputs_and_windows_that_are_out_of_the_ordinary) {
+  const grid<int> in({1, 21, 70});
+  const auto above = in.with({0, 1, 0}).through([](const std::vector<int>& at) { return at[0]; });
+  const auto columns = views::windows<1, 0>(border::clamp);
+
+  const sl::device_matrix<test::with_copy> unmovable(21, 70,
+                                                     std::vector<test::with_copy>(in.values.begin(), in.values.end()));
+  BOOST_TEST(same(unmovable | columns | sl::transform(value_above{}), above));
+
+  sl::device_matrix<int> first(21, 70);
+  sl::device_matrix<int> second(70, 21);
+  views::zip(in.view, in.view | sl::to<sl::device_matrix<std::uint8_t>>()) | columns |
+      sl::transform(swapped_with_above{}) | sl::into(views::zip(first, views::transpose(second)));
+  BOOST_TEST((same(first, above) && same(views::transpose(second), above)));
+
+  BOOST_TEST(same(views::transpose(second) | columns | digested,
+                  windowed<int>{above, in.lengths, {0, 1, 0}}.through(digest<int>{})));
+  BOOST_TEST(same(in.view | views::windows<8, 8>(border::reflect) | digested,
+                  in.with({0, 8, 8}, border::reflect).through(digest<int>{})));
+}
+
 BOOST_AUTO_TEST_CASE(an_input_that_is_a_lazy_product) {
   const grid<float> a({1, 20, 3});
   const grid<float> b({1, 3, 40});
-  BOOST_TEST(same(views::matmul(a.view, b.view) | views::windows<1, 0>(border::wrap) | digested,
-                  windowed<float>{sl::to_host(sl::matmul(a.view, b.view)), {1, 20, 40}, {0, 1, 0}, border::wrap}.through(digest<int>{})));
+  BOOST_TEST(
+      same(views::matmul(a.view, b.view) | views::windows<1, 0>(border::wrap) | digested,
+           windowed<float>{sl::to_host(sl::matmul(a.view, b.view)), {1, 20, 40}, {0, 1, 0}, border::wrap}.through(
+               digest<int>{})));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

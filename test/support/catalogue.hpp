@@ -49,6 +49,9 @@ struct sum_less_count {
     return static_cast<int>(sum - static_cast<std::int64_t>(count));
   }
 };
+struct above_right {
+  SLUICE_FN int operator()(const sl::window<int, 1, 1>& at) const { return at(-1, 1); }
+};
 struct plus_copy {
   SLUICE_FN int operator()(int v, sl::index_t copy) const { return v + static_cast<int>(copy); }
 };
@@ -153,6 +156,17 @@ template <class P> std::vector<entry<P>> element_wise() {
        }},
       {"scatter", [](P p, ints x, ints out) { sl::scatter(p, x, views::iota(x.size()) | views::reverse, out); },
        reversed},
+      {"windows",
+       [](P p, ints x, ints out) {
+         sl::transform(p, rows_of(x) | views::windows<1, 1>(sl::border::constant(5)), out, above_right{});
+       },
+       [](const host& x) {
+         host moved(x.size() / cols * cols, 5);
+         for (std::size_t i = cols; i < moved.size(); ++i) {
+           moved[i] = (i + 1) % cols == 0 ? 5 : x[i - cols + 1];
+         }
+         return moved;
+       }},
       {"matmul", [](P p, ints x, ints out) { sl::matmul(p, rows_of(x), sl::device_vector<int>(p, cols, 1), out); },
        by_row(just_total)},
   };
@@ -187,6 +201,8 @@ template <class P> std::vector<entry<P>> folding() {
       {"fanout",
        [](P p, ints x, ints out) { (sl::fanout(sl::sum, sl::count) | sl::transform(sum_less_count{}))(p, x, out); },
        [](const host& x) { return host{total(x) - static_cast<int>(x.size())}; }},
+      {"per_window", [](P p, ints x, ints out) { sl::per_window(p, x, out, 40, sl::reduce(keep_right{})); },
+       [](const host& x) { return host(x.begin() + std::min<std::ptrdiff_t>(39, std::ssize(x)), x.end()); }},
       {"per_bin", [](P p, ints x, ints out) { sl::per_bin(p, x, out, 2, half{}, sl::sum); }, totals_by_parity},
   };
 }

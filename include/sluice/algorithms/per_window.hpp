@@ -70,7 +70,8 @@ private:
       using T = typename decltype(plan)::result;
       const auto extent = windows_of(view.extent(), width);
       const auto fill = [&]<class Out>(const Out& out) {
-        roll(back_end<decltype(plan)::blocked, Out::traits.blocked>(running), running, plan.view, plan.reducer, width, out);
+        roll(back_end<decltype(plan)::blocked, Out::traits.blocked>(running), running, plan.view, plan.reducer, width,
+             out);
       };
       return with_output<typename Last::template result<T>>(
           running, never_in_place(plan.view), to, extent, [&](const auto& out) {

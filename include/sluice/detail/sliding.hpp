@@ -23,9 +23,9 @@ SLUICE_DEVICE typename Reducer::state folded_on(const Reducer& reducer, const ty
   return total.value;
 }
 
-/// Calls `put(k, state)` for the first `count` of `Run` windows. `state_at(k)` is of an element, from the first window's
-/// first, and `reach` is where that window's last is, at least `Run`. `shared` is the state from element `Run - 1` up to
-/// that one.
+/// Calls `put(k, state)` for the first `count` of `Run` windows. `state_at(k)` is of an element, from the first
+/// window's first, and `reach` is where that window's last is, at least `Run`. `shared` is the state from element `Run
+/// - 1` up to that one.
 template <int Run, class Reducer, class Index, class StateAt, class Put>
 SLUICE_DEVICE void slide(const Reducer& reducer, const typename Reducer::state& shared, Index reach, int count,
                          const StateAt& state_at, const Put& put) {
@@ -63,17 +63,19 @@ template <class F> struct moved_on {
 
 /// `slide` for windows of any width, whose middle is folded an element at a time.
 template <int Run, class Reducer, class Index, class StateAt, class Put>
-SLUICE_DEVICE void slide_narrow(const Reducer& reducer, Index reach, int count, const StateAt& state_at, const Put& put) {
+SLUICE_DEVICE void slide_narrow(const Reducer& reducer, Index reach, int count, const StateAt& state_at,
+                                const Put& put) {
   if (reach >= Run) {
-    slide<Run>(reducer, folded_on(reducer, state_at(Run - 1), Index{Run}, reach, state_at), reach, count, state_at, put);
+    slide<Run>(reducer, folded_on(reducer, state_at(Run - 1), Index{Run}, reach, state_at), reach, count, state_at,
+               put);
   } else if constexpr (Run == 1) {
     put(0, state_at(0));
   } else {
     constexpr int shorter = Run > 4 ? 3 : 1;
     SLUICE_DO_NOT_UNROLL
     for (int first = 0; first < count; first += shorter) {
-      slide_narrow<shorter>(
-          reducer, reach, count - first < shorter ? count - first : shorter, moved_on<StateAt>{state_at, first}, moved_on<Put>{put, first});
+      slide_narrow<shorter>(reducer, reach, count - first < shorter ? count - first : shorter,
+                            moved_on<StateAt>{state_at, first}, moved_on<Put>{put, first});
     }
   }
 }

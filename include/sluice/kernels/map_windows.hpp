@@ -38,39 +38,58 @@ template <class In, class Out, class Tuning> struct map_windows_kernel : Tuning 
     });
     if constexpr (staged) {
       simt::barrier();
+      store(own, memory);
+    }
+  }
+
+private:
+  SLUICE_DEVICE void store(const tile& own, char* memory) const {
+    if constexpr (is_mask) {
+      store_bits(own, memory);
+    } else {
+      const index_t pitch = pitch_of_out();
+      char* const corner = reinterpret_cast<char*>(&out.element(tiles.spot_of(own, {}).template in<Out>()));
+      const int bytes = own.counts[2] * static_cast<int>(sizeof(U));
+      if ((reinterpret_cast<std::uintptr_t>(corner) | pitch | bytes) % 16 == 0) {
+        tiles.for_each_16_bytes(own, [&](int offset, index_t row, int in_row) {
+          simt::store<4>(corner + (row * pitch) + in_row, simt::load_shared<4>(memory + offset));
+        });
+        return;
+      }
       SLUICE_DO_NOT_UNROLL
       for (int plane = 0; plane < own.counts[0]; ++plane) {
-        store({tiles.results_in_row(memory, plane, 0), own.counts[2], own.counts[1], tiles.result_pitch()},
-              tiles.spot_of(own, {plane, 0, 0}).template in<Out>());
+        const stashed_lines<U> lines{tiles.results_in_row(memory, plane, 0), own.counts[2], own.counts[1],
+                                     tiles.result_pitch()};
+        lines.template store_at<Tuning::threads>(reinterpret_cast<U*>(corner + (tiles.rows_to(plane, 0) * pitch)),
+                                                 pitch, simt::thread_index());
       }
     }
   }
 
-  template <class At> SLUICE_DEVICE void store(const stashed_lines<U>& results, At corner) const {
-    if constexpr (is_mask) {
-      store_bits(results, corner);
-    } else if constexpr (grid_view<Out>) {
-      results.template store<Tuning::threads>(out, corner, simt::thread_index());
+  [[nodiscard]] SLUICE_DEVICE index_t pitch_of_out() const {
+    if constexpr (grid_view<Out>) {
+      return static_cast<index_t>(out.memory().pitch());
     } else {
-      results.template store_at<Tuning::threads>(&out.element(corner), tiles.cols() * sizeof(U), simt::thread_index());
+      return tiles.cols() * static_cast<index_t>(sizeof(U));
     }
   }
 
-  /// A thread takes the part of a line that lies in one word of the mask.
-  SLUICE_DEVICE void store_bits(const stashed_lines<bool>& results, index_t corner) const {
-    const int words_in_line = (results.length / word_bits) + 2;
-    for (int i = simt::thread_index(); i < results.count * words_in_line; i += Tuning::threads) {
-      const int line = i / words_in_line;
-      const index_t start = corner + (line * tiles.cols());
-      const auto [first, count] =
-          cut_pack<word_bits>(i - (line * words_in_line), -(start % word_bits), 0, results.length);
+  /// A thread takes the part of a row that lies in one word of the mask.
+  SLUICE_DEVICE void store_bits(const tile& own, char* memory) const {
+    const int words_in_row = (own.counts[2] / word_bits) + 2;
+    for (int i = simt::thread_index(); i < own.counts[0] * own.counts[1] * words_in_row; i += Tuning::threads) {
+      const int line = i / words_in_row;
+      const triple<int> row{line / own.counts[1], line % own.counts[1], 0};
+      const index_t start = tiles.spot_of(own, row).in_sequence;
+      const auto [first, count] = cut_pack<word_bits>(i % words_in_row, -(start % word_bits), 0, own.counts[2]);
       if (count > 0) {
-        const bool* const from = static_cast<const bool*>(results.first) + (line * results.stride) + first;
-        std::uint32_t bits = 0;
-        for (int k = 0; k < count; ++k) {
-          bits |= static_cast<std::uint32_t>(from[k]) << k;
+        const char* const from = tiles.results_in_row(memory, row[0], row[1]) + (first & -4);
+        std::uint64_t bits = 0;
+        SLUICE_UNROLL
+        for (int k = 0; k <= word_bits; k += 4) { // The product gathers a bit of each byte at the top.
+          bits |= std::uint64_t{((simt::load_shared<1>(from + k).at[0] & 0x01010101U) * 0x10204080U) >> 28U} << k;
         }
-        out.write(start + first, bits, count);
+        out.write(start + first, static_cast<std::uint32_t>(bits >> (first & 3)) & low_bits(count), count);
       }
     }
   }
@@ -78,8 +97,8 @@ template <class In, class Out, class Tuning> struct map_windows_kernel : Tuning 
 
 /// Whether that kernel can take such views.
 template <class In, class Out>
-concept maps_by_tiles = windows_in<In>.count > 0 && !windows_in<In>.blocked && !Out::traits.blocked && !Out::traits.takes_any &&
-                        map_windows_kernel<In, Out, windows_tuning>::tiles_type::may_fit &&
+concept maps_by_tiles = windows_in<In>.count > 0 && !windows_in<In>.blocked && !Out::traits.blocked &&
+                        !Out::traits.takes_any && map_windows_kernel<In, Out, windows_tuning>::tiles_type::may_fit &&
                         (!warp_destination<Out> || map_windows_kernel<In, Out, windows_tuning>::is_mask);
 
 /// `in` is not empty, and its tiles `fit`.

@@ -11,8 +11,8 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_window
   using state = typename Reducer::state;
   using tiles_type = window_tiles<In, 0, Tuning>;
   using whole_fold = grid_fold<Reducer, Out, Tuning, true>;
-  static constexpr int resident_blocks =
-      std::min(tiles_type::resident_blocks, blocks_that_fit(Tuning::resident_blocks, Tuning::threads, 4 * sizeof(state)));
+  static constexpr int resident_blocks = std::min(
+      tiles_type::resident_blocks, blocks_that_fit(Tuning::resident_blocks, Tuning::threads, 4 * sizeof(state)));
 
   struct alignas(64) shared {
     typename whole_fold::shared fold;
@@ -45,10 +45,10 @@ template <class In, class Reducer, class Out, class Tuning> struct reduce_window
 template <class In, class Reducer>
 concept reduces_by_tiles =
     windows_in<In>.count > 0 && !windows_in<In>.blocked && any_order<Reducer> &&
-    !row_blocks_kernels<typename Reducer::state> && window_tiles<In, 0, windows_tuning>::may_fit;
+    !row_blocks_kernels<typename Reducer::state> && window_tiles<In, 0, reduce_windows_tuning>::may_fit;
 
 /// Writes the result to `out[0]`. `in` is not empty, and its tiles `fit`.
-template <class Tuning = windows_tuning, class In, class Reducer, class Out>
+template <class Tuning = reduce_windows_tuning, class In, class Reducer, class Out>
 void run_reduce_windows(by_kernels by, const In& in, const Reducer& reducer, const Out& out) {
   using kernel = reduce_windows_kernel<In, Reducer, Out, Tuning>;
   const typename kernel::tiles_type tiles(in);

@@ -88,7 +88,8 @@ template <class In, class Reducer, class Out, class Sizes> struct rolling_kernel
       const partial<state> most = through_whole_runs(totals, (count + reach) / run, held > 0, state_in_tile);
       if (held > 0) {
         const state all = folded_on(reducer, *most, reach - (reach % run), reach, state_at);
-        held == run ? slide<run>(reducer, all, reach, run, state_at, put) : slide<run>(reducer, all, reach, held, state_at, put);
+        held == run ? slide<run>(reducer, all, reach, run, state_at, put)
+                    : slide<run>(reducer, all, reach, held, state_at, put);
       }
     }
     simt::barrier();
@@ -173,7 +174,8 @@ template <class In, class Reducer> struct chunk_totals_kernel : reduce_tuning {
   index_t chunk;
 
   SLUICE_DEVICE void operator()(shared& /*memory*/) const {
-    if (const index_t number = (simt::block_index() * warps) + warp_index(); number < static_cast<index_t>(totals.size())) {
+    if (const index_t number = (simt::block_index() * warps) + warp_index();
+        number < static_cast<index_t>(totals.size())) {
       const partial<state> total = fold::run(in, reducer, number * chunk, number * chunk, chunk);
       if (lane_index() == 0) {
         replace(totals.data()[number], *total);

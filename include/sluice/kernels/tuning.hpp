@@ -37,18 +37,21 @@ struct reduce_tuning {
   static constexpr std::size_t large_state = 24;
 };
 
+/// With fewer windows to a thread, finding the tile takes much of its time. With more shared memory to a
+/// multiprocessor, the L1 cache has too little room for loads.
 struct windows_tuning {
-  static constexpr int threads = 256;
-  static constexpr int resident_blocks = 5;
+  static constexpr int threads = 128;
+  static constexpr int resident_blocks = 6;
   static constexpr int packs = 5;
-  static constexpr bool copies = true;
-  static constexpr int lines = 8; // In a thread's patch.
-  static constexpr int lane_bytes = 4;
-  static constexpr int patch_bytes = 256;
-  static constexpr int tile_bytes = 37 * 1024;
-  static constexpr int volume_bytes = 47 * 1024; // Margins on three axes need larger tiles.
-  static constexpr int row_cost = 32;
-  static constexpr int most_taps = 256;
+  static constexpr int lines = 8;         // In a thread's patch,
+  static constexpr int patch_bytes = 384; // as far as it fits in this.
+  static constexpr int tile_bytes = 20 * 1024;
+  static constexpr int row_cost = 32; // What the ends of a row waste, in bytes.
+};
+
+struct reduce_windows_tuning : windows_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 4;
 };
 
 struct rolling_tuning {

@@ -58,10 +58,12 @@ template <int... Radii> struct windows_fn {
     requires(rank == 3 && are_window_options<rank, Options...>)
   static auto view(R&& range, const Extents& extents, const Options&... options) {
     const auto lengths = last_axes<index_t>(1, extents.extent(0), extents.extent(1), extents.extent(2));
-    const shape rows = checked_shape(traits.name, count_of(checked_shape(traits.name, lengths[0], lengths[1])), lengths[2]);
+    const shape rows =
+        checked_shape(traits.name, count_of(checked_shape(traits.name, lengths[0], lengths[1])), lengths[2]);
     auto source = as_flat_view(std::forward<R>(range));
     if (source.extent() != count_of(rows)) {
-      bad_shape(traits.name, source.extent(), " elements do not make ", lengths[0], " x ", lengths[1], " x ", lengths[2]);
+      bad_shape(traits.name, source.extent(), " elements do not make ", lengths[0], " x ", lengths[1], " x ",
+                lengths[2]);
     }
     return make<index_t>(std::move(source), lengths, options...);
   }

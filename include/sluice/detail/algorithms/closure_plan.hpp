@@ -20,10 +20,12 @@ template <class Step> constexpr bool sees_elements_singly() {
 /// Whether it is such steps and a reduction. If not, it has said so.
 template <class Step> constexpr auto is_one_reducer() {
   constexpr bool reduces = sees_elements_singly<Step>() && is_reduction<last_step_t<Step>>;
-  static_assert(!Step::has_policy, "sluice: a closure within fanout, per_bin, per_key or per_window takes no policy; put it "
-                                   "outside, as in sl::fanout(policy, sl::sum, sl::count)");
-  static_assert(reduces, "sluice: a closure within fanout, per_bin, per_key or per_window is one reduction, perhaps after "
-                         "transform, filter, elements or lookup; apply other steps to the whole range first");
+  static_assert(!Step::has_policy,
+                "sluice: a closure within fanout, per_bin, per_key or per_window takes no policy; put it "
+                "outside, as in sl::fanout(policy, sl::sum, sl::count)");
+  static_assert(reduces,
+                "sluice: a closure within fanout, per_bin, per_key or per_window is one reduction, perhaps after "
+                "transform, filter, elements or lookup; apply other steps to the whole range first");
   return reduces && !Step::has_policy;
 }
 

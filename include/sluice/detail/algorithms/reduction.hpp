@@ -151,7 +151,7 @@ auto reduce_to(const Call& running, const Plan& plan, const Destination& to = {}
   } else if constexpr (uses_kernels<Call, decltype(out)::traits.blocked> &&
                        reduces_by_tiles<decltype(Plan::view), typename Plan::reducer_type>) {
     using View = decltype(Plan::view);
-    by_tiles_if_they_fit<window_tiles<View, 0, windows_tuning>>(
+    by_tiles_if_they_fit<window_tiles<View, 0, reduce_windows_tuning>>(
         running, plan.view, [&](const View& view) { run_reduce_windows(by_kernels{running}, view, plan.reducer, out); },
         [&](const auto& view) { reduce_to(running, plan_reduction(view, plan.reducer), out); });
 #endif

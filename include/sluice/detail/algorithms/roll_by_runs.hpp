@@ -100,8 +100,8 @@ template <class In, class Reducer, class Out> struct windows_of_run {
       slide_narrow<length>(reducer, reach, count, state_at, put);
     } else {
       const state most = reducer(state_at(length - 1), middles.element(run + 1));
-      slide<length>(reducer, folded_on(reducer, most, reach - (reach % length), reach, state_at), reach, count, state_at,
-                    put);
+      slide<length>(reducer, folded_on(reducer, most, reach - (reach % length), reach, state_at), reach, count,
+                    state_at, put);
     }
   }
 

@@ -14,8 +14,8 @@
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-/// Calls `by_tiles(view)` with a view that is made of windows if its `Tiles` fit. Otherwise it calls `singly(view)` with
-/// the same elements, in a view where they will not be found.
+/// Calls `by_tiles(view)` with a view that is made of windows if its `Tiles` fit. Otherwise it calls `singly(view)`
+/// with the same elements, in a view where they will not be found.
 template <class Tiles, class Call, class In, class ByTiles, class Singly>
 void by_tiles_if_they_fit(const Call& running, const In& in, ByTiles by_tiles, Singly singly) {
   if constexpr (!Tiles::always_fit) {

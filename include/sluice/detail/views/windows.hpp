@@ -32,6 +32,14 @@ template <class V> SLUICE_DEVICE auto position_at(const triple<index_t>& at, con
   }
 }
 
+/// A `pack` would squeeze small windows into words, only for them to be taken apart again.
+template <class Window, int N> struct fetched_windows {
+  slot<Window> held[N];
+
+  SLUICE_DEVICE const Window& operator[](int k) const { return held[k].value; }
+  SLUICE_DEVICE void set(int k, const Window& to) { held[k].set(to); }
+};
+
 struct no_constant {};
 
 /// `Constant` is the element type if the border is one. `Stepped` is a `bool_constant`.
@@ -47,10 +55,8 @@ public:
   using form = window_form<Window>;
   static constexpr bool stepped = Stepped::value;
   static constexpr bool is_sequence = form::rank == 1 && std::same_as<Extent, index_t>;
-  static constexpr view_traits traits{.pack_size = 1,
-                                      .bytes = sizeof(T),
-                                      .generated = true,
-                                      .hides_loads = true,
+  static constexpr view_traits traits{.pack_size = stepped || !plain_value<T> ? 1 : std::min(4, values_in<Window>(160)),
+                                      .bytes = sizeof(Window),
                                       .blocked = Source::traits.blocked || blocks_kernels<Window>};
 
   windows_view(Source source, const window_layout& layout, const Constant& outside)
@@ -78,29 +84,33 @@ public:
     }
   }
 
-  template <int N> [[nodiscard]] SLUICE_DEVICE pack<position, N> fetch(position at, int /*count*/) const {
-    return positions_from<N>(at);
+  template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, [[maybe_unused]] int count) const {
+    if constexpr (!plain_value<T>) {
+      return positions_from<N>(at);
+    } else {
+      fetched_windows<Window, N> fetched;
+      const triple<index_t> start = start_of(number_of(at));
+      if (!stepped && N > 1 && count == N && is_plain(start, N)) { // They share most of their loads.
+        SLUICE_UNROLL
+        for (int k = 0; k < N; ++k) {
+          fetched.set(k, plain_window(moved(start, {0, 0, k})));
+        }
+      } else {
+        SLUICE_UNROLL
+        for (int k = 0; k < N; ++k) {
+          if (k == 0 || k < count) {
+            fetched.set(k, N == 1 || stepped ? evaluate(at + k) : any_window(start_of(number_of(at + k))));
+          }
+        }
+      }
+      return fetched;
+    }
   }
 
-  /// For a kernel that has made the window itself.
-  [[nodiscard]] SLUICE_DEVICE Window evaluate(const Window& made) const { return made; }
-
+  [[nodiscard]] SLUICE_DEVICE Window evaluate(const Window& fetched) const { return fetched; }
   [[nodiscard]] SLUICE_DEVICE Window evaluate(position at) const {
     const triple<index_t> start = start_of(number_of(at));
-    if constexpr (is_stored<Source>) {
-      if (lies_inside(start)) {
-        return whole(source_, start);
-      }
-    } else if (!stored_.empty() && lies_inside(start)) {
-      return whole(stored_, start);
-    }
-    slot<T> taps[form::taps];
-    SLUICE_DO_NOT_UNROLL
-    for (int tap = 0; tap < form::taps; ++tap) {
-      const triple<index_t> place = moved(start, form::place_of(tap));
-      taps[tap].set(is_stored<Source> || stored_.empty() ? anywhere(source_, place) : anywhere(stored_, place));
-    }
-    return form::make([&](int tap) { return taps[tap].value; });
+    return is_plain(start, 1) ? plain_window(start) : any_window(start);
   }
 
   /// Where in the input a window's first element is.
@@ -157,16 +167,35 @@ private:
     return {from[0] + by[0], from[1] + by[1], from[2] + by[2]};
   }
 
-  [[nodiscard]] SLUICE_DEVICE bool lies_inside(const triple<index_t>& start) const {
-    const auto fits = [&](int axis) {
-      return form::radius(axis) == 0 || (start[axis] >= 0 && start[axis] <= layout_.lengths[axis] - form::width(axis));
+  /// Whether `count` windows along a row need no border, and their elements are in memory.
+  [[nodiscard]] SLUICE_DEVICE bool is_plain(const triple<index_t>& start, int count) const {
+    const auto fits = [&](int axis, int length) {
+      return length == 1 || (start[axis] >= 0 && start[axis] <= layout_.lengths[axis] - length);
     };
-    return fits(0) && fits(1) && fits(2);
+    return fits(0, form::width(0)) && fits(1, form::width(1)) && fits(2, form::width(2) + count - 1) &&
+           (is_stored<Source> || !stored_.empty());
   }
 
-  template <class Input> [[nodiscard]] SLUICE_DEVICE Window whole(const Input& input, triple<index_t> start) const {
-    return form::make(
-        [&](int tap) { return read(input, position_at<Input>(moved(start, form::place_of(tap)), layout_.lengths)); });
+  [[nodiscard]] SLUICE_DEVICE Window plain_window(const triple<index_t>& start) const {
+    return form::make([&](int tap) {
+      const triple<index_t> at = moved(start, form::place_of(tap));
+      if constexpr (is_stored<Source>) {
+        return read(source_, position_at<Source>(at, layout_.lengths));
+      } else {
+        return read(stored_, position_at<decltype(stored_)>(at, layout_.lengths));
+      }
+    });
+  }
+
+  /// A loop, so that there is one copy of the border's code and the source's.
+  [[nodiscard]] SLUICE_DEVICE Window any_window(const triple<index_t>& start) const {
+    slot<T> taps[form::taps];
+    SLUICE_DO_NOT_UNROLL
+    for (int tap = 0; tap < form::taps; ++tap) {
+      const triple<index_t> at = moved(start, form::place_of(tap));
+      taps[tap].set(is_stored<Source> || stored_.empty() ? anywhere(source_, at) : anywhere(stored_, at));
+    }
+    return form::make([&](int tap) { return taps[tap].value; });
   }
 
   Source source_;
@@ -182,6 +211,7 @@ template <class... Parameters> inline constexpr bool is_windows<windows_view<Par
 
 template <class Source, class Window, class Constant, class Stepped, class Extent>
 struct products_in<windows_view<Source, Window, Constant, Stepped, Extent>>
-    : std::conditional<is_stored<Source>, type_list<>, type_list<windows_view<Source, Window, Constant, Stepped, Extent>>> {};
+    : std::conditional<is_stored<Source>, type_list<>,
+                       type_list<windows_view<Source, Window, Constant, Stepped, Extent>>> {};
 
 } // namespace SLUICE_NAMESPACE::detail

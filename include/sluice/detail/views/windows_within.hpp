@@ -65,7 +65,8 @@ template <class V> consteval windows_found find_windows() {
     return find_windows<view_under<V>>();
   } else if constexpr (is_tee<V>) {
     using Out = std::remove_cvref_t<decltype(std::declval<const V&>().destination())>;
-    return find_windows<view_under<V>>() + windows_found{.blocked = Out::traits.blocked, .stores_sources = has_products<Out>};
+    return find_windows<view_under<V>>() +
+           windows_found{.blocked = Out::traits.blocked, .stores_sources = has_products<Out>};
   } else if constexpr (is_zip<V>) {
     return find_windows_in_zip(static_cast<const V*>(nullptr));
   } else {
@@ -102,7 +103,8 @@ template <class Zip, std::size_t... Part> consteval int windows_before(std::inde
 }
 
 template <int N, int First, class Zip, class Given, std::size_t... Part>
-SLUICE_DEVICE auto fetch_parts(const Zip& zip, const spot& at, const Given& given, std::index_sequence<Part...> /*all*/) {
+SLUICE_DEVICE auto fetch_parts(const Zip& zip, const spot& at, const Given& given,
+                               std::index_sequence<Part...> /*all*/) {
   return side_by_side_packs(fetch_beside_windows<N, First + windows_before<Zip>(std::make_index_sequence<Part>{})>(
       zip.template part<Part>(), at, given)...);
 }

@@ -93,8 +93,11 @@ private:
     [[nodiscard]] SLUICE_DEVICE bool has_rim(int axis) const {
       return Windows::has_axis(axis) && (low[axis] > begin[axis] || high[axis] < end[axis]);
     }
-    [[nodiscard]] SLUICE_DEVICE bool holds(int axis, int at) const {
-      return !Windows::has_axis(axis) || (at >= low[axis] && at < high[axis]);
+    [[nodiscard]] SLUICE_DEVICE bool holds(const triple<int>& at) const {
+      const auto along = [&](int axis) {
+        return !Windows::has_axis(axis) || (at[axis] >= low[axis] && at[axis] < high[axis]);
+      };
+      return along(0) && along(1) && along(2);
     }
     [[nodiscard]] SLUICE_DEVICE triple<index_t> in_input(const triple<int>& at) const {
       return {origin[0] + at[0], origin[1] + at[1], origin[2] + at[2]};
@@ -119,25 +122,42 @@ private:
     }
   }
 
+  [[nodiscard]] SLUICE_DEVICE auto position_of(const part& tile, const triple<int>& at) const {
+    return position_at<input>(tile.in_input(at), windows.layout().lengths);
+  }
+
   SLUICE_DEVICE void load_inside(const part& tile) const {
-    const auto is_inside = [&](const triple<int>& at) {
-      return tile.holds(0, at[0]) && tile.holds(1, at[1]) && tile.holds(2, at[2]);
-    };
-    const auto position_of = [&](const triple<int>& at) {
-      return position_at<input>(tile.in_input(at), windows.layout().lengths);
-    };
-    if constexpr (Tuning::copies && loads_wide<input, pack_size> && pack_size * sizeof(T) == 16) {
-      const triple<int> first = tile.low;
-      if (from().template is_aligned<pack_size>(position_of(first)) &&
-          from().template is_aligned<pack_size>(position_of({first[0], first[1] + 1, first[2]}))) {
-        for (int p = simt::thread_index(); p < room.packs; p += Tuning::threads) {
-          if (const triple<int> at = place_of_pack(p); is_inside(at)) {
-            simt::start_copy_to_shared<16>(values.room_at(p * pack_size), &from().element(position_of(at)));
-          }
-        }
+    constexpr bool lies_in_rows = rows_of<input, T> || rows_of<input, const T>;
+    if constexpr (constexpr int widest = widest_access(pack_size * sizeof(T)); lies_in_rows && widest >= 4) {
+      const auto is_aligned = [&](int row) {
+        return from().template is_aligned<pack_size>(position_of(tile, {tile.low[0], tile.low[1] + row, tile.low[2]}));
+      };
+      if (is_aligned(0) && (!Windows::has_axis(1) || is_aligned(1))) {
+        copy_inside<widest>(tile);
         return;
       }
     }
+    if constexpr (lies_in_rows && alignof(T) >= 4) {
+      copy_inside<std::min<int>(alignof(T), 16)>(tile);
+    } else {
+      fetch_inside(tile);
+    }
+  }
+
+  /// Through no register, so that all of it is in flight at once.
+  template <int Piece> SLUICE_DEVICE void copy_inside(const part& tile) const {
+    for (int p = simt::thread_index(); p < room.packs; p += Tuning::threads) {
+      if (const triple<int> at = place_of_pack(p); tile.holds(at)) {
+        const auto* const source = reinterpret_cast<const char*>(&from().element(position_of(tile, at)));
+        SLUICE_UNROLL
+        for (int done = 0; done < pack_size * static_cast<int>(sizeof(T)); done += Piece) {
+          simt::start_copy_to_shared<Piece>(static_cast<char*>(values.room_at(p * pack_size)) + done, source + done);
+        }
+      }
+    }
+  }
+
+  SLUICE_DEVICE void fetch_inside(const part& tile) const {
     constexpr int packs = std::clamp(Tuning::packs * 16 / pack_bytes<input, pack_size>, 1, Tuning::packs);
     SLUICE_DO_NOT_UNROLL
     for (int first = simt::thread_index(); first < room.packs; first += packs * Tuning::threads) {
@@ -146,9 +166,9 @@ private:
       SLUICE_UNROLL
       for (int p = 0; p < packs; ++p) {
         const triple<int> at = place_of_pack(first + (p * Tuning::threads));
-        wanted[p] = is_inside(at);
+        wanted[p] = tile.holds(at);
         if (wanted[p]) {
-          fetched[p] = from().template fetch<pack_size>(position_of(at), pack_size);
+          fetched[p] = from().template fetch<pack_size>(position_of(tile, at), pack_size);
         }
       }
       SLUICE_UNROLL
@@ -211,6 +231,8 @@ template <class Windows, int Lines, int N, bool Shares> class window_patch {
   static constexpr int side = static_cast<int>(ceil_div(form::radius(2), N)); ///< In packs.
 
 public:
+  static constexpr int register_bytes = form::width(0) * rows * ((2 * side) + 1) * sizeof(words_of<pack<T, N>>);
+
   /// The raw data of one line.
   struct line {
     const window_patch* patch;

@@ -8,9 +8,9 @@ namespace SLUICE_NAMESPACE::detail {
 
 template <class V> using each_windows = std::make_integer_sequence<int, windows_in<V>.count>;
 
-/// A thread takes a patch at a time: a few lines of `pack_size` elements, with its neighbours beside it. So what the view
-/// loads or stores besides its windows is a word or more to a lane, at any address.
-/// Each element of a tile has `ResultBytes` of shared memory to itself.
+/// A thread takes a patch at a time: a few lines of `pack_size` elements, with its neighbours beside it. So what the
+/// view loads or stores besides its windows is a word or more to a lane, at any address. Each element of a tile has
+/// `ResultBytes` of shared memory to itself.
 template <class V, int ResultBytes, class Tuning, class Each = each_windows<V>> class window_tiles;
 
 template <class V, int ResultBytes, class Tuning, int... Each>
@@ -26,14 +26,14 @@ class window_tiles<V, ResultBytes, Tuning, std::integer_sequence<int, Each...>> 
   static constexpr int narrowest = std::min({widest_access(sizeof(tap<Each>))...});
 
 public:
-  static constexpr int pack_size = stepped || narrowest >= 4 ? 1 : Tuning::lane_bytes / narrowest;
+  static constexpr int pack_size = stepped || narrowest >= 4 ? 1 : 4 / narrowest;
 
 private:
   template <int Number> using stash_of = window_stash<windows<Number>, pack_size, Tuning>;
   template <int Number, int Lines, int N> using patch_of = window_patch<windows<Number>, Lines, N, shares_rows>;
 
   template <int Lines>
-  static constexpr int patch_bytes = (sizeof(patch_of<Each, Lines, pack_size>) + ...) +
+  static constexpr int patch_bytes = (patch_of<Each, Lines, pack_size>::register_bytes + ...) +
                                      (Lines * pack_size * std::max(windows_in<V>.other_bytes, ResultBytes));
 
   /// As many lines as fit in the registers. A large window gets more room, since it has more to gain.
@@ -58,12 +58,12 @@ private:
 public:
   /// Whether some layout could be tiled, and whether every one can.
   static constexpr bool may_fit =
-      ((form<Each>::taps <= Tuning::most_taps && sizeof(element_t<windows<Each>>) <= 1024) && ...) &&
+      ((form<Each>::taps <= 256 && sizeof(element_t<windows<Each>>) <= 1024) && ...) &&
       (stash_of<Each>::bytes(least_tile, {1, 1, 1}) + ... + result_bytes(least_tile)) <= most_bytes;
   static constexpr bool always_fit = may_fit && !stepped && sizeof...(Each) == 1;
 
-  static constexpr int resident_blocks =
-      blocks_that_fit(Tuning::resident_blocks, Tuning::threads, patch_bytes<lines> * (pack_size > 1 ? 2 : 1));
+  static constexpr int resident_blocks = blocks_that_fit(
+      Tuning::resident_blocks, Tuning::threads, patch_bytes<lines> * 3 / 4); // Not all of it is needed at once.
 
   /// Windows that lie further apart than they are wide have nothing to share.
   static bool fit(const V& view) {
@@ -86,6 +86,7 @@ public:
     patches_ = tile_.volume() / (lines * pack_size);
     by_patches_across_ = small_divider(is_sequence ? 0 : tile_[2] / pack_size);
     by_patches_down_ = small_divider(has_planes ? tile_[1] / lines : 0);
+    by_result_pitch_ = small_divider(is_sequence ? 0 : result_pitch());
   }
 
   [[nodiscard]] SLUICE_FN index_t tiles() const { return tiles_; }
@@ -110,8 +111,8 @@ public:
     return own;
   }
 
-  /// Calls `use(size, fetched, at)` for each of this thread's packs: a constant size, the view's raw data, and the place
-  /// in the tile.
+  /// Calls `use(size, fetched, at)` for each of this thread's packs: a constant size, the view's raw data, and the
+  /// place in the tile.
   template <class Use> SLUICE_DEVICE void for_each_pack(const V& view, const tile& own, char* memory, Use use) const {
     const triple<int> apart{0, is_sequence ? 0 : 1, is_sequence ? patches_ * pack_size : 0};
     SLUICE_DO_NOT_UNROLL
@@ -136,17 +137,31 @@ public:
   }
 
   [[nodiscard]] SLUICE_DEVICE spot spot_of(const tile& own, const triple<int>& at) const {
-    const cell place{(own.corner[0] * counts_[1]) + own.corner[1], own.corner[2]};
-    const index_t rows = (at[0] * counts_[1]) + at[1];
-    return {{place.row + rows, place.col + at[2]}, ((place.row + rows) * counts_[2]) + place.col + at[2]};
+    const cell place{(own.corner[0] * counts_[1]) + own.corner[1] + rows_to(at[0], at[1]), own.corner[2] + at[2]};
+    return {place, (place.row * counts_[2]) + place.col};
   }
 
+  /// How many rows of the whole view lie between a tile's first and another.
+  [[nodiscard]] SLUICE_DEVICE index_t rows_to(int plane, int row) const { return (plane * counts_[1]) + row; }
+
   /// The results lie at the start of the shared memory, in rows of so many bytes.
-  [[nodiscard]] SLUICE_DEVICE int result_pitch() const { return ((tile_[2] * ResultBytes) + 15) & -16; }
+  [[nodiscard]] SLUICE_FN int result_pitch() const { return ((tile_[2] * ResultBytes) + 15) & -16; }
   [[nodiscard]] SLUICE_DEVICE char* results_in_row(char* memory, int plane, int row) const {
     return memory + (((plane * tile_[1]) + row) * result_pitch());
   }
   [[nodiscard]] SLUICE_DEVICE index_t cols() const { return counts_[2]; }
+
+  /// Calls `use(offset, rows_to, offset in the row)` for this thread's share of the results.
+  template <class Use> SLUICE_DEVICE void for_each_16_bytes(const tile& own, Use use) const {
+    const int end = (((own.counts[0] - 1) * tile_[1]) + own.counts[1]) * result_pitch();
+    for (int offset = simt::thread_index() * 16; offset < end; offset += Tuning::threads * 16) {
+      const auto [line, in_row] = by_result_pitch_.split(offset);
+      const int plane = has_planes ? by_patches_down_.quotient(line / lines) : 0;
+      if (const int row = line - (plane * tile_[1]); row < own.counts[1] && in_row < own.counts[2] * ResultBytes) {
+        use(offset, rows_to(plane, row), in_row);
+      }
+    }
+  }
 
 private:
   static const triple<index_t>& counts_of(const V& view) { return nth_windows<0>(view).layout().counts; }
@@ -160,15 +175,16 @@ private:
   /// Doubles the side whose margins cost the most, while there is room. A short row costs as if it had wider ones.
   static triple<int> choose_tile(const V& view) {
     const triple<index_t>& counts = counts_of(view);
-    const triple<double> margins{0.1 + std::max({2 * form<Each>::radius(0)...}),
-                                 0.2 + std::max({2 * form<Each>::radius(1)...}),
-                                 std::max({(2 * form<Each>::radius(2)) + (1.0 * Tuning::row_cost / sizeof(tap<Each>))...})};
-    const index_t room = (form<Each>::radius(0) + ...) > 0 ? Tuning::volume_bytes : Tuning::tile_bytes;
+    const triple<double> margins{
+        0.1 + std::max({2 * form<Each>::radius(0)...}), 0.2 + std::max({2 * form<Each>::radius(1)...}),
+        std::max({(2 * form<Each>::radius(2)) + (1.0 * Tuning::row_cost / sizeof(tap<Each>))...})};
     triple<int> tile = least_tile;
     if (!is_sequence && counts[2] < tile[2]) {
       tile[2] = static_cast<int>(round_up(counts[2], pack_size));
     }
     for (;;) {
+      const bool leaves_threads_idle = tile.volume() < Tuning::threads * lines * pack_size;
+      const index_t room = leaves_threads_idle ? most_bytes : Tuning::tile_bytes;
       triple<int> best = tile;
       double most = 0;
       for (int axis = 0; axis < 3; ++axis) {
@@ -235,6 +251,7 @@ private:
   int patches_ = 0;
   small_divider by_patches_across_;
   small_divider by_patches_down_;
+  small_divider by_result_pitch_;
 };
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -32,15 +32,12 @@ struct reduce_tuning : two_warps {
 };
 
 struct windows_tuning : two_warps {
-  static constexpr bool copies = true;
   static constexpr int lines = 4;
-  static constexpr int lane_bytes = 4;
   static constexpr int patch_bytes = 256;
-  static constexpr int tile_bytes = 5 * 1024;
-  static constexpr int volume_bytes = 10 * 1024;
+  static constexpr int tile_bytes = 6 * 1024;
   static constexpr int row_cost = 32;
-  static constexpr int most_taps = 256;
 };
+struct reduce_windows_tuning : windows_tuning {};
 
 struct rolling_tuning : two_warps {
   static constexpr int run = 7;
