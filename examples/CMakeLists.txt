@@ -18,3 +18,4 @@ foreach(build IN LISTS SLUICE_BUILDS)
 endforeach()
 
 add_subdirectory(from_c)
+add_subdirectory(pictures)

@@ -32,6 +32,7 @@ is_installed() {
   libboost-context-dev) [[ $(c++ -print-file-name=libboost_context.so) == /* ]] ;;
   librange-v3-dev) has_header range/v3/version.hpp ;;
   libdlpack-dev) has_header dlpack/dlpack.h ;;
+  libstb-dev) has_header stb/stb_image.h ;;
   libopenmpi-dev) command -v mpicxx ;;
   openmpi-bin) command -v mpirun ;;
   zlib1g-dev) has_header zlib.h ;;
