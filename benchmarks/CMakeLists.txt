@@ -1,10 +1,16 @@
 sluice_add_program(benchmarks cuda
   by_index.cu composed.cu examples.cu groupings.cu harness.cpp iterators_computed.cu iterators_indirect.cu
-  iterators_zipped.cu latency.cu limit.cu past_thrust.cu queries.cu radix_sorts.cu scaling.cu scans.cu
-  selections.cu short_sorts.cu sorts.cu streaming.cu two_dimensions.cu vocabulary.cu)
+  iterators_zipped.cu latency.cu limit.cu past_thrust.cu queries.cu radix_sorts.cu rolling.cu scaling.cu scans.cu
+  selections.cu short_sorts.cu sorts.cu stencils.cu streaming.cu two_dimensions.cu vocabulary.cu)
 
 target_sources(benchmarks PRIVATE cublas.cpp matmul.cu nearest_neighbour.cu)
 target_link_libraries(benchmarks PRIVATE CUDA::cublas CUDA::cublasLt)
+
+target_sources(benchmarks PRIVATE npp.cpp)
+if(TARGET CUDA::nppif)
+  set_source_files_properties(npp.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_HAS_NPP)
+  target_link_libraries(benchmarks PRIVATE CUDA::nppif)
+endif()
 
 set(SLUICE_NEWEST_CCCL_DIR "" CACHE PATH "The folder that holds cub/ of CCCL 3.5 or later, as a peer in the benchmarks")
 if(SLUICE_NEWEST_CCCL_DIR)

@@ -45,11 +45,15 @@ ALGORITHMS = {
     "reduce_by_index": (SAME_WIDTH, OPERATORS, LOADED, WHOLE),
 }
 
-# These cover their pairs on their own, so that adding to either table leaves the other's cells as they are.
+# These cover their pairs on their own, so that adding to one table leaves the others' cells as they are.
 LIFTING = {
     "fanout": (SAME_WIDTH, OPERATORS, LOADED, GROUPINGS),
     "per_bin": (SAME_WIDTH, OPERATORS, LOADED, WHOLE),
     "per_key": (SAME_WIDTH, OPERATORS, LOADED, WHOLE),
+}
+WINDOWS = {
+    "windows": (SAME_WIDTH, NONE, [*STORED, "by_index"], [*WHOLE, *ROWS]),
+    "per_window": (SAME_WIDTH, OPERATORS, [*STORED, "by_index"], [*WHOLE, *ROWS, "columns"]),
 }
 
 Algorithms = dict[str, tuple[list[str], list[str], list[str], list[str]]]
@@ -96,7 +100,8 @@ def covering_cells(algorithms: Algorithms) -> list[Cell]:
 
 def source_of(cells: list[Cell]) -> str:
     listed = "".join(f"const cell cell_{number}{cell.code()};\n" for number, cell in enumerate(cells))
-    return f'#include "element_wise.hpp"\n#include "keyed.hpp"\n\nnamespace survey {{\n{listed}}}\n'
+    headers = "".join(f'#include "{name}.hpp"\n' for name in ("element_wise", "keyed", "windows"))
+    return f"{headers}\nnamespace survey {{\n{listed}}}\n"
 
 
 def main() -> None:
@@ -107,7 +112,7 @@ def main() -> None:
 
     cells = [
         cell
-        for cell in covering_cells(ALGORITHMS) + covering_cells(LIFTING)
+        for cell in covering_cells(ALGORITHMS) + covering_cells(LIFTING) + covering_cells(WINDOWS)
         if re.search(arguments.only, " ".join(cell))
     ]
     if not arguments.sources:
