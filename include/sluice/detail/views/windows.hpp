@@ -85,7 +85,7 @@ public:
   }
 
   template <int N> [[nodiscard]] SLUICE_DEVICE auto fetch(position at, [[maybe_unused]] int count) const {
-    if constexpr (!plain_value<T>) {
+    if constexpr (!plain_value<T> || SLUICE_HAS_CPU_LOOPS) {
       return positions_from<N>(at);
     } else {
       fetched_windows<Window, N> fetched;
@@ -187,15 +187,22 @@ private:
     });
   }
 
-  /// A loop, so that there is one copy of the border's code and the source's.
+  /// A loop, so that there is one copy of the border's code and the source's. A CPU would stall as it read the result.
   [[nodiscard]] SLUICE_DEVICE Window any_window(const triple<index_t>& start) const {
-    slot<T> taps[form::taps];
-    SLUICE_DO_NOT_UNROLL
-    for (int tap = 0; tap < form::taps; ++tap) {
+    const auto element = [&](int tap) {
       const triple<index_t> at = moved(start, form::place_of(tap));
-      taps[tap].set(is_stored<Source> || stored_.empty() ? anywhere(source_, at) : anywhere(stored_, at));
+      return is_stored<Source> || stored_.empty() ? anywhere(source_, at) : anywhere(stored_, at);
+    };
+    if constexpr (SLUICE_HAS_CPU_LOOPS && is_stored<Source> && form::taps <= 27) {
+      return form::make(element);
+    } else {
+      slot<T> taps[form::taps];
+      SLUICE_DO_NOT_UNROLL
+      for (int tap = 0; tap < form::taps; ++tap) {
+        taps[tap].set(element(tap));
+      }
+      return form::make([&](int tap) { return taps[tap].value; });
     }
-    return form::make([&](int tap) { return taps[tap].value; });
   }
 
   Source source_;

@@ -114,24 +114,31 @@ public:
   /// Calls `use(size, fetched, at)` for each of this thread's packs: a constant size, the view's raw data, and the
   /// place in the tile.
   template <class Use> SLUICE_DEVICE void for_each_pack(const V& view, const tile& own, char* memory, Use use) const {
-    const triple<int> apart{0, is_sequence ? 0 : 1, is_sequence ? patches_ * pack_size : 0};
+    // Whole patches cover so many. The lines of a sequence's patch lie side by side.
+    const int rows = is_sequence ? 1 : own.counts[1] & -lines;
+    const int cols = own.counts[2] & -(is_sequence ? lines * pack_size : pack_size);
+    const triple<int> apart{0, is_sequence ? 0 : 1, is_sequence ? cols / lines : 0};
     SLUICE_DO_NOT_UNROLL
     for (int p = simt::thread_index(); p < patches_; p += Tuning::threads) {
       const auto [line, number] = by_patches_across_.split(p);
       const int plane = has_planes ? by_patches_down_.quotient(line) : 0;
       const triple<int> first{plane, is_sequence ? 0 : (line * lines) - (plane * tile_[1]), number * pack_size};
-      const auto holds = [&](const triple<int>& at) {
-        return at[0] < own.counts[0] && at[1] < own.counts[1] && at[2] < own.counts[2];
-      };
-      if (holds(moved(first, apart, lines - 1, pack_size - 1))) {
+      if (first[0] < own.counts[0] && first[1] < rows && first[2] < (is_sequence ? apart[2] : cols)) {
         take_patch<lines, pack_size>(view, own, memory, first, apart, use);
-      } else if (lines * pack_size > 1 && holds(first)) {
-        SLUICE_DO_NOT_UNROLL
-        for (int i = 0; i < lines * pack_size; ++i) {
-          if (const triple<int> at = moved(first, apart, i / pack_size, i % pack_size); holds(at)) {
-            take_patch<1, 1>(view, own, memory, at, apart, use);
-          }
-        }
+      }
+    }
+    if constexpr (lines * pack_size > 1) { // The rest goes singly: the rows below them, and the columns beside.
+      const int below = (own.counts[1] - rows) * own.counts[2];
+      const int in_plane = below + (rows * (own.counts[2] - cols));
+      SLUICE_DO_NOT_UNROLL
+      for (int i = simt::thread_index(); i < own.counts[0] * in_plane; i += Tuning::threads) {
+        const int plane = has_planes ? i / in_plane : 0;
+        const bool is_below = i - (plane * in_plane) < below;
+        const int number = i - (plane * in_plane) - (is_below ? 0 : below);
+        const int length = own.counts[2] - (is_below ? 0 : cols);
+        const triple<int> at{plane, (is_below ? rows : 0) + (number / length),
+                             (is_below ? 0 : cols) + (number % length)};
+        take_patch<1, 1>(view, own, memory, at, apart, use);
       }
     }
   }
@@ -206,8 +213,8 @@ private:
     return {nth_windows<Number>(view), rooms_[Number], memory};
   }
 
-  SLUICE_DEVICE static triple<int> moved(const triple<int>& from, const triple<int>& apart, int line, int k) {
-    return {from[0], from[1] + (line * apart[1]), from[2] + (line * apart[2]) + k};
+  SLUICE_DEVICE static triple<int> moved(const triple<int>& from, const triple<int>& apart, int line) {
+    return {from[0], from[1] + (line * apart[1]), from[2] + (line * apart[2])};
   }
 
   /// What `fetch_beside_windows` is given.
@@ -227,7 +234,7 @@ private:
     using all_patches = bundle<std::index_sequence<Each...>, patch_of<Each, Lines, N>...>;
     const all_patches patches{{{stash_in<Each>(view, memory), first, apart}}...};
     const auto fetch = [&](int line) {
-      return fetch_beside_windows<N>(view, spot_of(own, moved(first, apart, line, 0)),
+      return fetch_beside_windows<N>(view, spot_of(own, moved(first, apart, line)),
                                      line_of<all_patches>{patches, line});
     };
     decltype(fetch(0)) fetched[Lines];
@@ -237,7 +244,7 @@ private:
     }
     SLUICE_UNROLL
     for (int line = 0; line < Lines; ++line) {
-      use(std::integral_constant<int, N>{}, fetched[line], moved(first, apart, line, 0));
+      use(std::integral_constant<int, N>{}, fetched[line], moved(first, apart, line));
     }
   }
 
