@@ -34,6 +34,7 @@ run_length_encode int16 none dense whole
 histogram int8 none dense whole
 fanout float32 own12 filtered whole
 per_bin float32 sum dense whole
+per_window float32 sum dense whole
 """
 # These read a word or an element to a lane, by design.
 BY_WORDS = {"transpose_lines", "reduce_cols", "merge_bins"}

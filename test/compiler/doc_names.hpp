@@ -10,6 +10,7 @@
 
 #include <sluice/range_v3.hpp>
 
+#include <cuda/std/mdspan>
 #include <range/v3/view/iota.hpp>
 #include <range/v3/view/stride.hpp>
 #include <thrust/device_vector.h>

@@ -68,6 +68,12 @@ void make(sl::span<int> x, sl::span<const int> constant, sl::pitched_view<int> m
   x | sl::fanout(sl::sum, sl::inclusive_scan); // error: is one reduction
 #elif MISTAKE == 27
   sl::views::zip(x, x) | sl::mean; // error: pick one from each element
+#elif MISTAKE == 28
+  (void)(m | sl::views::windows<1>(sl::border::clamp)); // error: a matrix needs two radii
+#elif MISTAKE == 29
+  (void)(x | sl::views::windows<1, 1, 1>(sl::border::clamp)); // error: three radii need an mdspan
+#elif MISTAKE == 30
+  m | sl::per_row(sl::compact(positive) | sl::per_window(2, sl::sum)); // error: put it within
 #endif
 }
 

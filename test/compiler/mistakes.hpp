@@ -12,9 +12,11 @@
 #include <sluice/algorithms/per_key.hpp>
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/per_segment.hpp>
+#include <sluice/algorithms/per_window.hpp>
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/algorithms/scan.hpp>
 #include <sluice/algorithms/transform.hpp>
 #include <sluice/algorithms/unique.hpp>
+#include <sluice/views/windows.hpp>
 
 #endif
