@@ -69,15 +69,15 @@ SLUICE_FN inline index_t brought_inside(index_t index, index_t length, border::r
 }
 
 struct window_layout {
-  triple<index_t> lengths; ///< Of the input.
-  triple<index_t> counts;  ///< Of the windows.
+  triple<index_t> lengths;  ///< Of the input.
+  triple<index_t> counts{}; ///< Of the windows.
   triple<index_t> steps;
-  triple<int> first; ///< Where the first window starts.
+  triple<int> first{}; ///< Where the first window starts.
   border::rule rule;
 
   template <class Form>
   window_layout(Form /*form*/, triple<index_t> input, triple<index_t> distances, border::rule outside)
-      : lengths(input), counts{}, steps(distances), first{}, rule(outside) {
+      : lengths(input), steps(distances), rule(outside) {
     for (int axis = 0; axis < 3; ++axis) {
       first[axis] = rule == border::rule::inside ? 0 : -Form::radius(axis);
       const index_t centres = lengths[axis] - (rule == border::rule::inside ? 2 * Form::radius(axis) : 0);
