@@ -59,6 +59,16 @@ cublasOperation_t b_operation(const gemm& work) { return work.b_transposed ? CUB
 int b_stride(const gemm& work) { return work.b_transposed ? work.depth : work.cols; }
 
 std::function<void()> through_gemm_ex(const gemm& work) {
+  const auto elements = [](long long rows, int cols) { return rows * cols; };
+  if (work.batches > 1) {
+    return [=] {
+      require(cublasGemmStridedBatchedEx(
+          library::get().blas, b_operation(work), CUBLAS_OP_N, work.cols, work.rows, work.depth, constant(work, 1),
+          work.b, work.operands, b_stride(work), elements(work.depth, work.cols), work.a, work.operands, work.depth,
+          elements(work.rows, work.depth), constant(work, 0), work.c, work.result, work.cols,
+          elements(work.rows, work.cols), work.batches, work.compute, CUBLAS_GEMM_DEFAULT));
+    };
+  }
   return [work] {
     require(cublasGemmEx(library::get().blas, b_operation(work), CUBLAS_OP_N, work.cols, work.rows, work.depth,
                          constant(work, 1), work.b, work.operands, b_stride(work), work.a, work.operands, work.depth,
@@ -71,9 +81,14 @@ std::vector<std::function<void()>> through_light(const gemm& work) {
   require(cublasLtMatmulDescInit(&operation, work.compute, scale_type(work)));
   const cublasOperation_t turn = b_operation(work);
   require(cublasLtMatmulDescSetAttribute(&operation, CUBLASLT_MATMUL_DESC_TRANSA, &turn, sizeof turn));
-  const auto layout = [](cudaDataType_t type, int stride, int lines) {
+  const auto layout = [&](cudaDataType_t type, int stride, int lines) {
     cublasLtMatrixLayoutOpaque_t described{};
     require(cublasLtMatrixLayoutInit(&described, type, stride, lines, stride));
+    const std::int64_t elements = std::int64_t{stride} * lines;
+    require(cublasLtMatrixLayoutSetAttribute(&described, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &work.batches,
+                                             sizeof work.batches));
+    require(cublasLtMatrixLayoutSetAttribute(&described, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &elements,
+                                             sizeof elements));
     return described;
   };
   auto a = layout(work.operands, work.depth, work.rows);

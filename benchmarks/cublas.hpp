@@ -19,6 +19,7 @@ struct gemm {
   const void* a;
   const void* b;
   void* c;
+  int batches = 1; ///< They follow each other with no gap.
 };
 
 /// The fastest of cublasGemmEx and the algorithms that cuBLASLt suggests, with its workspace allocated beforehand.

@@ -108,7 +108,7 @@ template <class T, class C = T> void products(const method& how, std::vector<dou
     small_ratios.push_back(compare_product<T, C>(how, s));
   }
   for (const sizes s :
-       {cube(2048), cube(2560), cube(3000), cube(3072), cube(4096), cube(5120), cube(6144), cube(8192)}) {
+       {cube(2048), cube(2560), cube(3000), cube(3072), cube(4096), cube(5000), cube(5120), cube(6144), cube(8192)}) {
     compare_product<T, C>(how, s);
   }
   if constexpr (!std::integral<T>) { // cuBLAS refuses bytes in rows of these lengths.
@@ -165,6 +165,74 @@ const suite speed("matmul", [] {
   products<float>(split, apart);
   products<float>(transposed(tf32, "tf32 B transposed"), apart);
   min_plus();
+});
+
+/// About 400 MB of each operand.
+template <class T> double compare_batch(const method& how, int side) {
+  const int count = std::min(400'000'000 / (side * side * static_cast<int>(sizeof(T))), 4'000'000);
+  const auto stacked = static_cast<std::size_t>(count) * side;
+  dense<T> a(stacked, side, signed_at<T>{1});
+  dense<T> b(stacked, side, signed_at<T>{2});
+  dense<T> ours(stacked, side);
+  dense<T> theirs(stacked, side);
+  gemm work = gemm_for(cube(side), how, a, b, theirs);
+  work.batches = count;
+  const std::size_t bytes = a.view.size() * sizeof(T);
+  return compare({std::string(how.name) + ", " + std::to_string(count) + " of " + cube(side).name(),
+                  [&] { sl::matmul(a.view, b.view, ours.view, sl::batch{count}); },
+                  {cublas_call(work), limit(2 * bytes, bytes)},
+                  [&] { return relative_error(widened(ours), widened(theirs)) <= how.tolerance; }});
+}
+
+const suite batches("matmul_batches", [] {
+  std::vector<double> ratios;
+  for (const int side : {3, 4, 5, 6, 8, 12, 16, 17, 24, 31, 32, 33, 48, 63, 64}) {
+    ratios.push_back(compare_batch<float>(full, side));
+    ratios.push_back(compare_batch<double>(doubles, side));
+  }
+  summarise("batches of floats and doubles", ratios);
+  for (const int side : {8, 16, 32, 64}) {
+    compare_batch<__half>({"half", CUBLAS_COMPUTE_32F, 2e-3}, side);
+  }
+});
+
+struct gelu {
+  SLUICE_FN float operator()(float value) const { return 0.5F * value * (1 + erff(value * 0.70710678F)); }
+};
+struct relu {
+  SLUICE_FN float operator()(float value) const { return value > 0 ? value : 0; }
+};
+
+template <class Then> struct with_bias {
+  sl::span<const float> bias;
+
+  SLUICE_FN float operator()(sl::index_t /*row*/, sl::index_t col, float sum) const { return Then{}(sum + bias[col]); }
+};
+
+/// A layer of a network. The peer is sluice's own plain product, so a ratio of 0.8 is a quarter more time.
+const suite epilogues("matmul_epilogues", [] {
+  using half = __nv_bfloat16;
+  const dense<half> x(8192, 2048, signed_at<half>{1});
+  const dense<half> weights(8192, 2048, signed_at<half>{2});
+  const auto bias = random_vector<float>(8192);
+  const dense<half> out(8192, 8192);
+  const dense<half> before(8192, 8192);
+  const dense<half> plain(8192, 8192);
+  const auto turned = sl::views::transpose(weights.view);
+  const auto time = [&]<class Then>(const char* work, Then /*then*/, const auto& run) {
+    const auto is_right = [&] {
+      const dense<half> wanted(8192, 8192);
+      plain.view | sl::views::transform_indexed(with_bias<Then>{bias}) | sl::into(wanted.view);
+      return relative_error(widened(out), widened(wanted)) <= 2e-2;
+    };
+    compare({work, run, {{"the plain product", [&] { sl::matmul(x.view, turned, plain.view); }}}, is_right});
+  };
+  const auto biased =
+      sl::views::matmul(x.view, turned) | sl::views::transform_indexed(with_bias<cuda::std::identity>{bias});
+  time("bias and ReLU", relu{}, [&] { sl::matmul(x.view, turned, out.view, sl::epilogue{with_bias<relu>{bias}}); });
+  time("bias and GELU", gelu{}, [&] { sl::matmul(x.view, turned, out.view, sl::epilogue{with_bias<gelu>{bias}}); });
+  time("bias and GELU, keeping the values between", gelu{},
+       [&] { biased | sl::views::tee(before.view) | sl::transform(gelu{}) | sl::into(out.view); });
 });
 
 enum class spread : std::uint8_t { normal, positive, badly_scaled };

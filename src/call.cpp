@@ -66,6 +66,12 @@ void trace(const call& running, index_t size, const char* fallback_reason) {
   }
 }
 
+void trace_choice(const call& running, const char* kernel, const char* reason) {
+  if (is_traced()) {
+    std::fprintf(stderr, "sluice: %s takes %s (%s)\n", running.name(), kernel, reason);
+  }
+}
+
 void trace_bytes(const char* who, const char* what, std::size_t bytes, const char* from, const char* to) {
   if (!is_traced() || bytes == 0) {
     return;

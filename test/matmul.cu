@@ -1,9 +1,11 @@
 // matmul and views::matmul.
 #include "support/matmul_accuracy.hpp"
+#include "support/policies.hpp"
 #include "support/types.hpp"
 
 #include <sluice/algorithms/arg_extreme.hpp>
 #include <sluice/algorithms/compact.hpp>
+#include <sluice/algorithms/fill.hpp>
 #include <sluice/algorithms/per_row.hpp>
 #include <sluice/algorithms/reduce.hpp>
 #include <sluice/algorithms/to.hpp>
@@ -34,8 +36,14 @@ constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 std::vector<sizes> edge_shapes() {
   std::vector<sizes> shapes{{1, 1, 1}, {33, 65, 17}, {129, 3, 33}, {2, 131, 16}, {3, 5, 1100}};
   if (!test::keep_small()) {
-    shapes.insert(shapes.end(),
-                  {{128, 256, 128}, {127, 255, 63}, {257, 257, 129}, {16, 1030, 520}, {700, 1, 97}, {30, 40, 3000}});
+    shapes.insert(shapes.end(), {{128, 256, 128},
+                                 {127, 255, 63},
+                                 {257, 257, 129},
+                                 {16, 1030, 520},
+                                 {700, 1, 97},
+                                 {300, 1, 5001},
+                                 {1, 140, 1100},
+                                 {30, 40, 3000}});
   }
   return shapes;
 }
@@ -65,6 +73,42 @@ template <class B, class T, class C, class... Options> void check_every_form(int
     }
   }
 }
+
+/// The bits of `form` turn a, turn b, and misalign all three.
+template <class T, class C> void check_batch(sizes s, std::size_t count, unsigned form) {
+  const bool turn_a = (form & 1U) != 0;
+  const bool turn_b = (form & 2U) != 0;
+  const bool aligned = (form & 4U) == 0;
+  BOOST_TEST_INFO_SCOPE(s << ", turned " << turn_a << turn_b << ", aligned " << aligned);
+  test::embedded<T> a(numbers(count * (turn_a ? s.depth : s.rows), turn_a ? s.rows : s.depth, -9, 9), false, aligned);
+  test::embedded<T> b(numbers(count * (turn_b ? s.cols : s.depth), turn_b ? s.depth : s.cols, -9, 9), false, aligned);
+  test::embedded<C> c(count * s.rows, s.cols, aligned);
+  const auto times = [&](const auto& left, const auto& right) {
+    sl::matmul(left, right, c.view(), sl::batch{count});
+    BOOST_TEST(test::same(c.view(), sl::to_host(sl::matmul(sl::fallback, left, right, sl::batch{count}))));
+  };
+  const auto times_b = [&](const auto& left) {
+    turn_b ? times(left, views::transpose(b.view())) : times(left, b.view());
+  };
+  turn_a ? times_b(views::transpose(a.view())) : times_b(a.view());
+  BOOST_TEST(c.surroundings_untouched());
+}
+
+using three_sizes = cuda::std::array<std::size_t, 3>;
+
+template <class T> auto planes(T* data, three_sizes lengths, three_sizes strides) {
+  return cuda::std::mdspan(data,
+                           cuda::std::layout_stride::mapping(cuda::std::dextents<std::size_t, 3>(lengths), strides));
+}
+
+struct less_one {
+  template <class T> SLUICE_FN T operator()(T v) const { return v - 1; }
+};
+struct and_one_less {
+  SLUICE_FN cuda::std::tuple<int, int> operator()(sl::index_t /*i*/, sl::index_t /*j*/, int v) const {
+    return {v, v - 1};
+  }
+};
 
 struct add_position {
   SLUICE_FN float operator()(sl::index_t i, sl::index_t j, float v) const {
@@ -255,6 +299,96 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_batch_is_so_many_products, B, back_ends) {
     check(sl::matmul(B::policy, a.as<float>(), b.as<float>(), sl::batch{count}));
 
     check(sl::matmul(B::policy, a.as<std::int8_t>(), b.as<std::int8_t>(), sl::batch{count}));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(small_batches_of_any_shape_and_layout) {
+  unsigned form = 0;
+  for (const sizes s : {sizes{3, 3, 3}, sizes{4, 4, 4}, sizes{9, 1, 64}, sizes{12, 16, 8}, sizes{17, 10, 5},
+                        sizes{31, 33, 7}, sizes{40, 64, 12}, sizes{64, 63, 64}}) {
+    for (int turn = 0; turn < (test::keep_small() ? 2 : 8); ++turn, form += test::keep_small() ? 3 : 1) {
+      check_batch<float, float>(s, test::keep_small() ? 5 : 700, form);
+      check_batch<double, double>(s, test::keep_small() ? 2 : 700, form + 4);
+      check_batch<std::int8_t, int>(s, 3, form + 1);
+    }
+  }
+}
+
+// Each head's matrix is a block of columns, so neither side nor the result is a stack.
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_planes_of_an_mdspan_are_a_batch, B, back_ends) {
+  constexpr std::size_t heads = 3;
+  for (const sizes s :
+       {sizes{5, 4, 8}, sizes{70, 67, 5}, sizes{test::scaled(272, 66), 80, test::scaled(64, 4)}, sizes{2, 66, 1100}}) {
+    const numbers queries(s.rows, heads * s.depth, -9, 9);
+    const numbers keys(s.cols, heads * s.depth, -9, 9);
+    const auto q = queries.as<float>() | sl::to<sl::device_vector>();
+    const auto k = keys.as<float>() | sl::to<sl::device_vector>();
+    sl::device_vector<float> scores(s.rows * heads * s.cols, 1);
+    const auto by_head = planes(q.data(), {heads, s.rows, s.depth}, {s.depth, heads * s.depth, 1});
+    const auto turned = planes(k.data(), {heads, s.depth, s.cols}, {s.depth, 1, heads * s.depth});
+    const auto wanted = [&](std::size_t key_step) {
+      std::vector<float> all(scores.size());
+      for (std::size_t i = 0; i < all.size() * s.depth; ++i) {
+        const auto [place, d] = std::pair(i / s.depth, i % s.depth);
+        const std::size_t head = place / s.cols % heads;
+        all[place] += static_cast<float>(queries(place / s.cols / heads, (head * s.depth) + d) *
+                                         keys(place % s.cols, (head * key_step) + d));
+      }
+      return all;
+    };
+    const auto out = planes(scores.data(), {heads, s.rows, s.cols}, {s.cols, heads * s.cols, 1});
+    sl::matmul(B::policy, by_head, turned, out, sl::scale{1, 1});
+    BOOST_TEST(test::same(scores | sl::transform(less_one{}), wanted(s.depth)));
+
+    const sl::pitched_view first_keys(k.data(), s.cols, s.depth, sl::pitch{heads * s.depth * sizeof(float)});
+    sl::matmul(B::policy, by_head, views::transpose(first_keys), out);
+    BOOST_TEST(test::same(scores, wanted(0)));
+    BOOST_TEST(
+        test::same(sl::matmul(B::policy, by_head, planes(k.data(), {1, s.depth, s.cols}, {1, 1, heads * s.depth})),
+                   sl::to_host(out)));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(planes_may_lie_any_way_and_must_match) {
+  sl::device_vector<float> x{1, 2, 3, 4, 5, 6, 7, 8};
+  const cuda::std::mdspan stacked(x.data(), 2, 2, 2);
+  const auto interleaved = planes(x.data(), {2, 2, 2}, {1, 4, 2});
+  BOOST_TEST(test::same(sl::matmul(interleaved, stacked), {10, 14, 26, 38, 38, 44, 86, 100}));
+  BOOST_TEST(test::same(sl::matmul(stacked, sl::device_vector<float>{1, 10}), {21, 43, 65, 87}));
+  BOOST_TEST(test::same(sl::matmul(sl::device_matrix<float>(1, 8, 1), stacked), {36})); // One long vector.
+  BOOST_CHECK_EXCEPTION(sl::matmul(stacked, cuda::std::mdspan(x.data(), 4, 2, 1)), sl::shape_error,
+                        test::mentions({"batch of 2", "one of 4"}));
+  BOOST_CHECK_EXCEPTION(sl::matmul(stacked, stacked, cuda::std::mdspan(x.data(), 1, 4, 2)), sl::shape_error,
+                        test::mentions({"1 x 4 x 2", "2 x 2 x 2"}));
+  BOOST_CHECK_THROW(sl::matmul(stacked, stacked, sl::batch{2}), sl::shape_error);
+  sl::matmul(stacked, stacked, interleaved);
+  BOOST_TEST(test::same(x, {7, 67, 10, 78, 15, 91, 22, 106}));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_zip_or_a_tee_takes_a_product_with_no_temporary, B, back_ends) {
+  for (const sizes s : {sizes{3, 5, 7}, sizes{test::scaled(300, 130), test::scaled(520, 131), 16}}) {
+    const numbers a(s.rows, s.depth, -9, 9);
+    const numbers b(s.cols, s.depth, -9, 9);
+    const auto left = a.as<std::int8_t>();
+    const auto right = b.as<std::int8_t>();
+    const auto wanted = sl::to_host(sl::matmul(left, views::transpose(right)));
+    test::embedded<float> first(s.rows, s.cols, true);
+    test::embedded<int> second(s.rows, s.cols, false);
+    const auto check = [&] {
+      BOOST_TEST(test::same(first.view() | sl::to<sl::device_vector<int>>(), wanted));
+      BOOST_TEST(test::same(second.view(), wanted | std::views::transform(less_one{})));
+      BOOST_TEST((first.surroundings_untouched() && second.surroundings_untouched()));
+      sl::fill(views::zip(first.view(), second.view()), cuda::std::tuple(0.F, 0));
+    };
+    test::counting_resource scratch;
+    const auto policy = test::by<B>(sl::on(nullptr).memory(scratch));
+    const auto lazy = views::matmul(left, views::transpose(right));
+    lazy | views::tee(first.view()) | sl::transform(less_one{}) | sl::into(policy, second.view());
+    check();
+    sl::matmul(policy, left, views::transpose(right), views::zip(first.view(), second.view()),
+               sl::epilogue{and_one_less{}});
+    check();
+    BOOST_TEST((s.rows == 3 || scratch.most_live < wanted.size()));
   }
 }
 

@@ -6,5 +6,5 @@ set_source_files_properties(cpu_tile.cpp TARGET_DIRECTORY sluice_host PROPERTIES
 
 if(SLUICE_CUDA)
   target_sources(sluice PRIVATE
-    bytes.cu fallback.cu floats.cu hopper_host.cpp repack.cu short_floats.cu split.cu)
+    bytes.cu fallback.cu floats.cu host.cpp repack.cu short_floats.cu split.cu)
 endif()

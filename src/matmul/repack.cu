@@ -1,10 +1,11 @@
 // Copies an operand into the layout and alignment that a tensor-core kernel needs.
-#include <sluice/detail/views/memory.hpp>
+#include <sluice/detail/views/mdspan.hpp>
 #include <sluice/kernels/map.hpp>
 #include <sluice/matmul/kernels/repack.hpp>
-#include <sluice/matmul/kernels/split_findings.hpp>
+#include <sluice/matmul/kernels/split.hpp>
 #include <sluice/matmul/kernels/tuning.hpp>
 
+#include <cuda/std/mdspan>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -13,13 +14,13 @@ namespace {
 
 /// Transposes each matrix of a stack. A thread reads 4 columns of as many rows as make 16 bytes, and writes them as 4
 /// rows. Its warp moves whole sectors both ways, so nothing need go through shared memory.
-template <class Bits> struct turn_kernel : prepare_tuning {
+template <class Bits, class From> struct turn_kernel : prepare_tuning {
   static constexpr int own_rows = 16 / sizeof(Bits);
   static constexpr int own_cols = 4;
   static constexpr shape tile{16 * own_rows, 16 * own_cols};
   struct shared {};
 
-  memory_view<pitched_view<const Bits>> from;
+  From from;
   memory_view<pitched_view<Bits>> to;
   shape each;
   divider tiles_across;
@@ -55,14 +56,14 @@ template <class Bits> struct turn_kernel : prepare_tuning {
   }
 };
 
-template <class Bits>
-void turn_each(const call& running, pitched_view<const Bits> from, pitched_view<Bits> to, shape each, index_t batches,
+template <class Bits, class From>
+void turn_each(const call& running, const From& from, pitched_view<Bits> to, shape each, index_t batches,
                const unsigned* findings) {
-  using kernel = turn_kernel<Bits>;
+  using kernel = turn_kernel<Bits, From>;
   const index_t across = ceil_div(each.cols, kernel::tile.cols);
   const index_t down = ceil_div(each.rows, kernel::tile.rows);
   launch(running, batches * count_of(each), batches * down * across,
-         kernel{{}, memory_view(from), memory_view(to), each, divider(across), divider(down), findings});
+         kernel{{}, from, memory_view(to), each, divider(across), divider(down), findings});
 }
 
 template <class T>
@@ -74,12 +75,23 @@ template <class Bits, class T> pitched_view<Bits> stacked_rows(const operand<T>&
           static_cast<std::size_t>(of.stored().cols), pitch{of.pitch}};
 }
 
+/// The same for matrices that lie anywhere.
+template <class Bits, class T> strided_view<Bits, 3> scattered_rows(const operand<T>& of, index_t batches) {
+  constexpr index_t size = sizeof(T);
+  const cuda::std::layout_stride::mapping places(
+      cuda::std::dextents<index_t, 3>(batches, of.stored().rows, of.stored().cols),
+      cuda::std::array<index_t, 3>{of.matrix_pitch / size, of.pitch / size, 1});
+  return strided_view<Bits, 3>(cuda::std::mdspan(reinterpret_cast<Bits*>(of.data), places));
+}
+
 } // namespace
 
 template <class T>
 held_operand<T> repacked(const call& running, operand<T> from, index_t batches, layout wanted,
                          const unsigned* findings) {
   constexpr index_t size = sizeof(T);
+  batches = from.matrices(batches);
+  from.matrix_pitch = batches == 1 ? 0 : from.matrix_pitch;
   if (batches == 1 && from.lines == 1 && from.pitch == size && wanted != layout::across_lines) {
     from.order = layout::along_depth; // A dense column lies as a row does.
   }
@@ -88,22 +100,28 @@ held_operand<T> repacked(const call& running, operand<T> from, index_t batches, 
   }
   operand<T> to = from;
   to.order = wanted == layout::either ? from.order : wanted;
-  const bool aligned = reinterpret_cast<std::uintptr_t>(from.data) % 16 == 0 && from.pitch % 16 == 0;
-  if (from.depth == 0 || (aligned && to.order == from.order)) {
+  if (from.depth == 0 || (from.is_aligned() && to.order == from.order)) {
     return {from, {}};
   }
   // Rows that start on a cache line are the fastest to read, but short ones would be mostly padding.
-  const index_t row_bytes = to.stored().cols * size;
-  to.pitch = round_up(row_bytes, row_bytes < 128 ? 16 : 128);
+  const index_t length = to.stored().cols * size;
+  to.pitch = round_up(length, length < 128 ? 16 : 128);
   auto storage = buffer<T>::scratch(running, batches * to.stored().rows * (to.pitch / size));
   to.data = storage.data();
+  to.matrix_pitch = batches == 1 ? 0 : to.stored().rows * to.pitch;
 
-  const auto source = stacked_rows<const bits_of<T>>(from, batches);
   const auto target = stacked_rows<bits_of<T>>(to, batches);
-  if (to.order == from.order) {
-    run_map(by_kernels{running}, memory_view(source), memory_view(target));
+  const auto copy_from = [&](const auto& source) {
+    if (to.order == from.order) {
+      run_map(by_kernels{running}, source, memory_view(target));
+    } else {
+      turn_each(running, source, target, from.stored(), batches, findings);
+    }
+  };
+  if (batches == 1 || from.matrix_pitch == from.stored().rows * from.pitch) {
+    copy_from(memory_view(stacked_rows<const bits_of<T>>(from, batches)));
   } else {
-    turn_each(running, source, target, from.stored(), batches, findings);
+    copy_from(scattered_rows<const bits_of<T>>(from, batches));
   }
   return {to, std::move(storage)};
 }

@@ -1,12 +1,14 @@
 // Writes each float of an operand as two halves, for `precision::split`.
 #include <sluice/detail/divider.hpp>
 #include <sluice/detail/views/memory.hpp>
-#include <sluice/matmul/kernels/hopper/split_arithmetic.hpp>
+#include <sluice/matmul/kernels/host.hpp>
 #include <sluice/matmul/kernels/repack.hpp>
+#include <sluice/matmul/kernels/split.hpp>
+#include <sluice/matmul/kernels/tuning.hpp>
 
 #include <cuda_fp16.h>
 
-namespace SLUICE_NAMESPACE::detail::hopper {
+namespace SLUICE_NAMESPACE::detail {
 namespace {
 
 /// A block reads its line twice, the second time from the cache: first for the largest element, then to split them all.
@@ -28,7 +30,8 @@ struct split_kernel : prepare_tuning {
     unsigned small_count;
   };
 
-  memory_view<pitched_view<const float>> lines;
+  operand<float> from;
+  memory_view<span<const float>> floats; ///< From its first element on.
   memory_view<pitched_view<__half>> halves;
   divider lines_per_matrix;
   int* exponents;
@@ -59,7 +62,7 @@ struct split_kernel : prepare_tuning {
     simt::barrier();
     if (simt::thread_index() == 0) {
       exponents[simt::block_index()] = exponent;
-      if (top != 0 && memory.small_count > lines.extent().cols / 4) {
+      if (top != 0 && memory.small_count > from.depth / 4) {
         report(split_findings::thin_line);
       }
     }
@@ -93,14 +96,16 @@ struct split_kernel : prepare_tuning {
 
   /// Visits this thread's packs of the line, with zeros past its end.
   template <class Visit> SLUICE_DEVICE void for_each_pack(Visit visit) const {
-    const index_t length = lines.extent().cols;
+    const index_t length = from.depth;
+    const cell line = lines_per_matrix.split(simt::block_index());
+    const index_t start = from.address(line.row, line.col, 0) - from.data;
     for (index_t first = 4 * simt::thread_index(); first < length; first += 4 * threads * packs) {
       pack<float, 4> fetched[packs];
       SLUICE_UNROLL
       for (int p = 0; p < packs; ++p) {
         const index_t col = first + (4 * threads * p);
         const int count = share_of(length - col, 4);
-        fetched[p] = lines.fetch<4>(cell{simt::block_index(), col}, count);
+        fetched[p] = floats.fetch<4>(start + col, count);
         SLUICE_UNROLL
         for (int k = 0; k < 4; ++k) {
           if (k >= count) {
@@ -133,13 +138,14 @@ split_operand split_into_halves(const call& running, operand<float> from, index_
   auto storage = buffer<__half>::scratch(running, 2 * lines * stride);
   auto exponents = buffer<int>::scratch(running, lines);
 
-  const pitched_view<const float> floats(source.data, lines, from.depth, pitch{source.pitch});
+  const span<const float> floats(source.data, static_cast<std::size_t>(from.depth));
   const pitched_view<__half> halves(storage.data(), 2 * lines, stride);
   launch(running, lines * from.depth, lines,
-         split_kernel{{}, memory_view(floats), memory_view(halves), divider(from.lines), exponents.data(), findings});
+         split_kernel{
+             {}, source, memory_view(floats), memory_view(halves), divider(from.lines), exponents.data(), findings});
   const operand<__half> planes{halves.data(), static_cast<index_t>(halves.pitch()), from.lines, from.depth,
                                layout::along_depth};
   return {{planes, std::move(storage)}, std::move(exponents)};
 }
 
-} // namespace SLUICE_NAMESPACE::detail::hopper
+} // namespace SLUICE_NAMESPACE::detail

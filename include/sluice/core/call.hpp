@@ -214,6 +214,9 @@ void* allocate_from(const resource_ref& resource, std::size_t bytes, stream_hand
 /// its own lines for allocations, copies and waits.
 void trace(const call& running, index_t size, const char* fallback_reason = nullptr);
 
+/// Prints which of several kernels the next launches are, and why.
+void trace_choice(const call& running, const char* kernel, const char* reason);
+
 /// Under SLUICE_ZERO_PADDING=1, new memory for structs that may have padding is zeroed. Wide loads read that
 /// padding, which compute-sanitizer's initcheck would otherwise report.
 bool zeroes_padding();

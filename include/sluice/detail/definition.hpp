@@ -51,8 +51,8 @@ struct step_traits {
   bool reads_once = false;
   /// Whether its ranges may be on the host. It is then told which are temporaries.
   bool takes_host_memory = false;
-  /// Whether it is lazy, and gets an `mdspan` as it is. A view of one has lost all but two of its extents.
-  bool takes_mdspans = false;
+  /// Whether it gets an `mdspan` of rank 3 as a `volume`, and not as a bare sequence.
+  bool sees_volumes = false;
   bool follows_reduction = false;
   bool holds = false;
   bool in_place = false;

@@ -4,6 +4,7 @@
 #include <sluice/detail/arguments.hpp>
 #include <sluice/detail/views/all.hpp>
 #include <sluice/detail/views/products.hpp>
+#include <sluice/detail/views/volume.hpp>
 
 #include <tuple>
 
@@ -46,11 +47,13 @@ template <class A, class First = void, class... Rest> consteval call_form form_o
 }
 
 /// An `mdspan` as a view, so that no algorithm need know of them. Any other argument is passed on.
-template <class Arg> decltype(auto) adapted(Arg&& arg) {
-  if constexpr (strided_mdspan<Arg>) {
-    return view_of_mdspan(arg);
-  } else {
+template <class A, class Arg> decltype(auto) adapted(Arg&& arg) {
+  if constexpr (!strided_mdspan<Arg>) {
     return std::forward<Arg>(arg);
+  } else if constexpr (A::traits.sees_volumes && std::remove_cvref_t<Arg>::rank() == 3) {
+    return volume_of(arg);
+  } else {
+    return view_of_mdspan(arg);
   }
 }
 
@@ -135,8 +138,8 @@ template <class A> struct storing_products_fn {
 /// The range form: a view if the arguments make one, and otherwise a call that runs.
 template <class A, class Policy, class... Args> auto call_on_ranges(const Policy& policy, Args&&... args) {
   using Call = call_for<Policy>;
-  if constexpr (!A::traits.takes_mdspans && (strided_mdspan<Args> || ...)) {
-    return call_on_ranges<A>(policy, adapted(std::forward<Args>(args))...);
+  if constexpr ((strided_mdspan<Args> || ...)) {
+    return call_on_ranges<A>(policy, adapted<A>(std::forward<Args>(args))...);
   } else if constexpr (has_view<A, Args...>) {
     refuse_policy<Policy>();
     return A::view(std::forward<Args>(args)...);
@@ -216,8 +219,8 @@ bound_step<A, Policy, std::index_sequence<Each...>, Args...> : callable_step<bou
   template <class Outer, class Input, class... Out> auto apply(Outer outer, Input&& input, Out&&... out) const {
     const auto policy = one_policy(own_policy, outer);
     using Call = call_for<std::remove_const_t<decltype(policy)>>;
-    if constexpr (!traits.takes_mdspans && (strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
-      return apply(outer, adapted(std::forward<Input>(input)), adapted(std::forward<Out>(out))...);
+    if constexpr ((strided_mdspan<Input> || ... || strided_mdspan<Out>)) {
+      return apply(outer, adapted<A>(std::forward<Input>(input)), adapted<A>(std::forward<Out>(out))...);
     } else if constexpr (traits.in_place && temporary_container<Input> && sizeof...(Out) == 0) {
       return yielding().apply(outer, std::forward<Input>(input)); // Or the result would be lost with it.
     } else if constexpr (is_stored_as_view<sizeof...(Out) == 1, A, Call, Input, Out..., const Args...>) {

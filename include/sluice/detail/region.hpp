@@ -86,6 +86,13 @@ struct regions {
     all.push_back(touched);
   }
 
+  /// So that it can stand for the views that it was made of.
+  template <class Visit> void touches(Visit&& visit) const {
+    for (const region& each : all) {
+      visit(each);
+    }
+  }
+
   /// Throws `shape_error` if a `tee` writes what the call also reads or writes by another way. With `reads_once`, it
   /// may write each element over the one that is being read.
   void refuse_clashes_with_tee(const char* who, bool reads_once) const;

@@ -1,12 +1,10 @@
 // The two sides of a matrix product, and whether their shapes fit.
 #pragma once
 
+#include <sluice/matmul/product.hpp>
 #include <sluice/views/transpose.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
-
-/// A vector is a row on the left of a product, and a column on the right.
-enum class factor_side : std::uint8_t { left, right };
 
 template <factor_side Side, lazy_view V> auto as_factor(V view) {
   if constexpr (grid_view<V>) {
@@ -35,7 +33,7 @@ template <grid_view V> shape shape_in_batch(const char* who, const V& view, inde
 }
 
 /// The shape of the whole result. Throws `shape_error` unless `a` and `b` can be multiplied.
-template <grid_view A, grid_view B> shape product_shape(const char* who, const A& a, const B& b, index_t batches) {
+template <class A, class B> shape product_shape(const char* who, const A& a, const B& b, index_t batches) {
   const shape left = shape_in_batch(who, a, batches);
   const shape right = shape_in_batch(who, b, batches);
   if (left.cols != right.rows && batches != 0) {

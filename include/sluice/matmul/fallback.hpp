@@ -31,7 +31,7 @@ template <class A, class B, class Algebra, class Output> struct product_task {
   SLUICE_DEVICE void operator()(index_t task) const {
     const cell at = cols.split(task);
     const cell stacked = rows.split(at.row);
-    replace(output.c(at.row, at.col), output.finish(at, sum_at(p, algebra, stacked.row, {stacked.col, at.col})));
+    output.put(stacked.row, at, sum_at(p, algebra, stacked.row, {stacked.col, at.col}));
   }
 };
 
@@ -108,7 +108,7 @@ void run_matmul(by_thrust by, const product<A, B>& p, const Algebra& algebra, co
                     [output, rows](const work_item& item, cell at, const auto* sums, index_t count) {
                       at.row += item.matrix * rows;
                       for (index_t j = 0; j < count; ++j) {
-                        replace(output.c(at.row, at.col + j), output.finish(at + j, sums[j]));
+                        output.put(item.matrix, at + j, sums[j]);
                       }
                     });
 }

@@ -52,7 +52,7 @@ void keep_from_bands(const Call& running, const In& in, const product<A, B>& who
   in_bands(whole, whole.b.lines * index_t{sizeof(Acc)}, [&](index_t first_row, const product<A, B>& band) {
     const auto room = buffer<Acc>::scratch(running, band.size());
     const pitched_view<Acc> sums = in_shape(room.view(), band.extent());
-    store_product(running, band, algebra, product_output<Acc, absent, absent>{sums, {}, {}});
+    store_product(running, band, algebra, product_output<Acc, absent, absent>{{}, sums});
     const auto over = [&]<class View>(const View& view) {
       return generate_view<band_from_sums<View, Acc>, shape, 1>({{view}, sums, first_row}, band.extent());
     };
@@ -203,7 +203,7 @@ void keep_first(const Call& running, const In& given, const Order& order, const 
   }
   const auto in = readable_beside_product(running, given);
   const auto lazy = path_to_product<In>::product(in.view);
-  with_product(running, lazy.left(), lazy.right(), 1, region{}, [&](const auto& whole) {
+  with_product(running, lazy.left(), lazy.right(), 1, regions{}, [&](const auto& whole) {
     if (lists.k > most_kept || whole.b.lines > sample_round::most_cols) {
       keep_from_bands(running, in.view, whole, lazy.algebra(), lists,
                       [&](const auto& band, const auto&... where) { keep_many(running, band, order, where...); });

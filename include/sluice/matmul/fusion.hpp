@@ -119,7 +119,7 @@ auto with_folded_rows(const Call& running, const View& given, const Reducer& red
   const auto held = readable_beside_product(running, given);
   const View& view = held.view;
   const auto whole = path_to_product<View>::product(view);
-  const auto folded = with_product(running, whole.left(), whole.right(), 1, region{}, [&](const auto& p) {
+  const auto folded = with_product(running, whole.left(), whole.right(), 1, regions{}, [&](const auto& p) {
     return run_matmul_fold(back_end<reduction_plan<View, Reducer>::blocked>(running), p, whole.algebra(),
                            row_fold<element_given_sum<View>, Reducer>{{view}, reducer, row_positions});
   });

@@ -79,14 +79,14 @@ template <class A, class B> auto factors_of(const call& running, A& a, B& b, ind
 }
 
 /// The rows of a view in memory. A lazy view is evaluated, and memory that `written` overlaps is copied.
-template <class Call, grid_view V> auto rows_in_memory(const Call& running, const V& view, const region& written) {
+template <class Call, grid_view V> auto rows_in_memory(const Call& running, const V& view, const regions& written) {
   using T = typename V::value_type;
   struct result {
     pitched_view<const T> rows;
     buffer<T> storage;
   };
   if constexpr (stored_view<V>) {
-    if (!may_overlap(region(memory_of(view)), written)) {
+    if (overlap_of(view, written) == overlap::none) {
       return result{memory_of(view), {}};
     }
   }
@@ -104,7 +104,7 @@ template <class Call, grid_view V> auto rows_in_memory(const Call& running, cons
 
 template <factor_side Side, class Call, grid_view V>
 held_operand<typename V::value_type> hold_operand(const Call& running, const V& view, index_t batches,
-                                                  const region& written) {
+                                                  const regions& written) {
   constexpr bool turned = V::traits.column_major;
   auto [rows, storage] = [&] {
     if constexpr (turned) {
@@ -121,8 +121,8 @@ held_operand<typename V::value_type> hold_operand(const Call& running, const V& 
 }
 
 /// Calls `use(product)` with two views as stored operands that lie clear of `written`.
-template <class Call, grid_view A, grid_view B, class Use>
-auto with_product(const Call& running, const A& a, const B& b, index_t batches, const region& written, Use use) {
+template <class Call, class A, class B, class Use>
+auto with_product(const Call& running, const A& a, const B& b, index_t batches, const regions& written, Use use) {
   const auto left = hold_operand<factor_side::left>(running, a, batches, written);
   const auto right = hold_operand<factor_side::right>(running, b, batches, written);
   return use(product<typename A::value_type, typename B::value_type>{left, right, batches});

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sluice/detail/back_end.hpp>
-#include <sluice/matmul/product.hpp>
+#include <sluice/matmul/output.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 

@@ -1,4 +1,4 @@
-// A product as the back ends see it: two stored operands, and what becomes of each sum.
+// A product as the back ends see it: two stored operands, and a fold of its rows. output.hpp has its destinations.
 #pragma once
 
 #include <sluice/matmul/algebra.hpp>
@@ -14,13 +14,24 @@ enum class layout : std::uint8_t {
   either        ///< For a kernel to say that it reads both.
 };
 
-/// The matrices of a batch follow each other with no gap.
+/// A vector is a row on the left of a product, and a column on the right.
+enum class factor_side : std::uint8_t { left, right };
+
 template <class T> struct operand {
   const T* data;
   index_t pitch;
   index_t lines;
   index_t depth;
   layout order;
+  index_t matrix_pitch = stored().rows * pitch; ///< From one matrix of a batch to the next. With 0, they all share one.
+
+  [[nodiscard]] bool is_shared() const { return matrix_pitch == 0; }
+  [[nodiscard]] index_t matrices(index_t batches) const { return is_shared() ? 1 : batches; }
+
+  /// Whether every stored row starts on 16 bytes.
+  [[nodiscard]] bool is_aligned() const {
+    return (reinterpret_cast<std::uintptr_t>(data) | pitch | matrix_pitch) % 16 == 0;
+  }
 
   [[nodiscard]] SLUICE_FN bool along_depth() const { return order == layout::along_depth; }
 
@@ -29,7 +40,7 @@ template <class T> struct operand {
 
   [[nodiscard]] SLUICE_FN const T* address(index_t matrix, index_t line, index_t k) const {
     const cell at = along_depth() ? cell{line, k} : cell{k, line};
-    return advance_bytes(data, ((matrix * stored().rows) + at.row) * pitch) + at.col;
+    return advance_bytes(data, (matrix * matrix_pitch) + (at.row * pitch)) + at.col;
   }
 };
 
@@ -47,51 +58,6 @@ template <class A, class B = A> struct product {
   [[nodiscard]] SLUICE_FN shape extent() const { return {a.lines, b.lines}; }
   [[nodiscard]] SLUICE_FN index_t depth() const { return a.depth; }
   [[nodiscard]] index_t size() const { return batches * count_of(extent()); }
-};
-
-/// The destination, with the scale and the epilogue. Either may be `absent`.
-template <class C, class Scale, class Epilogue> struct product_output {
-  using value_type = C;
-
-  pitched_view<C> c;
-  Scale scaling;
-  mutable Epilogue f;
-
-  [[nodiscard]] SLUICE_DEVICE bool reads_c() const {
-    if constexpr (std::same_as<Scale, absent>) {
-      return false;
-    } else {
-      return scaling.beta != decltype(scaling.beta){};
-    }
-  }
-
-  /// What to store at `at`. A caller that has asked `reads_c` for a whole tile passes the answer as a constant.
-  template <class Acc> [[nodiscard]] SLUICE_DEVICE C finish(cell at, const Acc& sum) const {
-    return finish(at, sum, reads_c());
-  }
-  template <class Acc>
-  [[nodiscard]] SLUICE_DEVICE C finish(cell at, const Acc& sum, [[maybe_unused]] bool adds_c) const {
-    auto value = times_alpha(sum);
-    if constexpr (!std::same_as<Scale, absent>) {
-      if (adds_c) {
-        value = value + (scaling.beta * convert<decltype(value)>(c(at.row, at.col)));
-      }
-    }
-    if constexpr (std::same_as<Epilogue, absent>) {
-      return convert<C>(value);
-    } else {
-      return convert<C>(f(at.row, at.col, value));
-    }
-  }
-
-private:
-  template <class Acc> [[nodiscard]] SLUICE_DEVICE auto times_alpha(const Acc& sum) const {
-    if constexpr (std::same_as<Scale, absent>) {
-      return sum;
-    } else {
-      return scaling.alpha * static_cast<decltype(scaling.alpha)>(sum);
-    }
-  }
 };
 
 /// What a product feeds instead of being stored: each row of `element(row, col, sum)` is folded by `reducer`.

@@ -6,6 +6,7 @@
 #include <sluice/detail/views/products.hpp>
 #include <sluice/matmul/algebra.hpp>
 #include <sluice/matmul/factors.hpp>
+#include <sluice/views/tee.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -99,6 +100,12 @@ template <class Base, class F> struct path_to_product<transform_view<Base, F>> :
 template <class Base, class Keep> struct path_to_product<filter_view<Base, Keep>> : path_through_base<Base> {};
 template <class Base> struct path_to_product<gaps_view<Base>> : path_through_base<Base> {};
 
+template <class Base, class Out> struct path_to_product<tee_view<Base, Out>> : path_through_base<Base> {
+  template <class Teed, class Acc> SLUICE_DEVICE static auto supply(const Teed& teed, const Acc& sum) {
+    return teed.with_raw(path_to_product<Base>::supply(teed.raw, sum));
+  }
+};
+
 template <class Base> struct path_to_product<transposed_view<Base>> : path_through_base<Base> {
   static auto product(const transposed_view<Base>& view) {
     const auto below = path_to_product<Base>::product(view.base());
@@ -137,10 +144,15 @@ private:
 
 /// A view as a function of its product's elements.
 template <holds_product V> struct element_given_sum {
+  static constexpr bool fetches_packs = !V::traits.blocked;
+
   V view;
 
   template <class Acc> SLUICE_DEVICE auto operator()(index_t row, index_t col, const Acc& sum) const {
-    return view.evaluate(path_to_product<V>::supply(view.template fetch<1>(cell{row, col}, 1)[0], sum));
+    return evaluate(view.template fetch<1>(cell{row, col}, 1)[0], sum);
+  }
+  template <class Raw, class Acc> [[nodiscard]] SLUICE_DEVICE auto evaluate(const Raw& raw, const Acc& sum) const {
+    return view.evaluate(path_to_product<V>::supply(raw, sum));
   }
 };
 

@@ -18,13 +18,10 @@ inline constexpr bool are_window_options<Rank, Border, step<Axes>> = is_border<B
 template <class E>
 concept volume_extents = !device_range<E> && E::rank() == 3;
 
-template <class R>
-concept volume_mdspan = strided_mdspan<R> && std::remove_cvref_t<R>::rank() == 3;
-
 template <int... Radii> struct windows_fn {
   static constexpr std::size_t rank = sizeof...(Radii);
   static constexpr step_traits traits{
-      .name = "windows", .kind = step_kind::lazy, .lifts = lifting::own, .takes_mdspans = true};
+      .name = "windows", .kind = step_kind::lazy, .lifts = lifting::own, .sees_volumes = true};
 
   template <class First = void, class... Rest>
   static constexpr bool takes = are_window_options<rank, First, Rest...> ||
@@ -41,12 +38,13 @@ template <int... Radii> struct windows_fn {
       return make<index_t>(std::move(source), lengths, options...);
     } else if constexpr (rank == 2) {
       return view_rows(as_grid_view(as_sized_view(std::forward<R>(range))), options...);
-    } else if constexpr (volume_mdspan<R>) {
-      const auto lengths = last_axes<index_t>(1, range.extent(0), range.extent(1), range.extent(2));
-      if constexpr (is_memory_view<view_t<R>>) {
-        return make<index_t>(as_view(range), lengths, options...);
+    } else if constexpr (volume<R>) {
+      const auto [planes, rows, cols] = range.map().lengths;
+      if constexpr (is_memory_view<std::remove_cvref_t<decltype(range.base())>>) {
+        return make<index_t>(range.base(), {planes, rows, cols}, options...);
       } else {
-        return make<index_t>(as_view(range).base(), lengths, options...); // Its rows, which saves a division.
+        return make<index_t>(range.base().base(), {planes, rows, cols},
+                             options...); // Its rows, which saves a division.
       }
     } else {
       static_assert(never<R>, "sluice: three radii need an mdspan of rank 3, or the extents of one, "

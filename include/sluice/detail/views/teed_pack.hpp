@@ -40,6 +40,10 @@ template <class Raw, class T, int N, class At> struct teed_element {
   SLUICE_DEVICE explicit teed_element(const teed_element<OtherRaw, T, Other, At>& other)
       : raw(other.raw), at(other.at) {}
 
+  template <class Other> [[nodiscard]] SLUICE_DEVICE teed_element<Other, T, N, At> with_raw(const Other& other) const {
+    return {other, at, gathered, k, is_in_whole_pack};
+  }
+
   template <class Value, class Out> SLUICE_DEVICE void store(const Value& value, const Out& out) const {
     if constexpr (N > 1 && !std::same_as<T, not_gathered>) {
       if (gathered != nullptr && gathered->add(k, convert<T>(value)) && is_in_whole_pack) {

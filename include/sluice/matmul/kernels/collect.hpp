@@ -11,6 +11,8 @@ namespace SLUICE_NAMESPACE::detail {
 // Few elements pass. So a thread tests several with one branch, and queues those that pass in its local memory. Every
 // few tiles it adds them to their rows, which waits for memory.
 template <class T, class Element, class Less> struct collect_sink {
+  static constexpr bool stores = false;
+  static constexpr bool into_memory = false;
   static constexpr int most_waiting = 8;
   static constexpr std::uint32_t most_rows = 16; ///< Of a thread.
 

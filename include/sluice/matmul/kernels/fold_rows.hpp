@@ -16,6 +16,8 @@ concept tracks_position = any_order<Reducer> && requires(typename Reducer::state
 template <class Fold> struct fold_sink {
   using state = typename Fold::state;
   using Reducer = decltype(Fold::reducer);
+  static constexpr bool stores = false;
+  static constexpr bool into_memory = false;
 
   /// If order matters, the first lane of a row holds its fold so far. If not, each lane holds that of its own columns.
   template <class Fragment> struct carry {

@@ -11,7 +11,4 @@ template <class T>
 held_operand<T> repacked(const call& running, operand<T> from, index_t batches, layout wanted,
                          const unsigned* findings = nullptr);
 
-/// Whether SLUICE_PORTABLE=1 asks for the kernels that every GPU runs.
-bool portable_kernels_only();
-
 } // namespace SLUICE_NAMESPACE::detail

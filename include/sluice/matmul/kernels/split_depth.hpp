@@ -55,6 +55,7 @@ template <class Algebra, class Output> struct add_splits_kernel : add_splits_tun
   Output output;
   split_sums<Acc> parts;
   divider cols;
+  divider rows; ///< Of one matrix.
 
   SLUICE_DEVICE void operator()(shared& /*memory*/) const {
     const cell at = cols.split((simt::block_index() * threads) + simt::thread_index()) + parts.first_col;
@@ -77,7 +78,7 @@ template <class Algebra, class Output> struct add_splits_kernel : add_splits_tun
         }
       }
     }
-    replace(output.c(at.row, at.col), output.finish(at, total));
+    output.put(rows.split(at.row).row, at, total);
   }
 };
 

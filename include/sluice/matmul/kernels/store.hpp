@@ -2,6 +2,7 @@
 //
 // A consumer has a host half, which cuts the work and launches what must follow it, and a `sink` for the kernel:
 //
+//   stores                             Whether it takes each element by itself, and so needs no whole rows.
 //   carry<Fragment>                    What a thread keeps from one tile of a run to the next.
 //   take(carry, sums, item, first)     Takes a tile. `first` is the thread's first cell. Every lane calls it.
 //   end(carry, item, row)              Ends a run.
@@ -10,12 +11,14 @@
 #include <sluice/kernels/wide_access.hpp>
 #include <sluice/matmul/kernels/plan.hpp>
 #include <sluice/matmul/kernels/split_depth.hpp>
-#include <sluice/matmul/product.hpp>
+#include <sluice/matmul/output.hpp>
 
 namespace SLUICE_NAMESPACE::detail {
 
 template <class Acc, class Output> struct store_sink {
   using C = typename Output::value_type;
+  static constexpr bool stores = true;
+  static constexpr bool into_memory = Output::into_memory;
   template <class Fragment> struct carry {};
 
   Output output;
@@ -24,62 +27,45 @@ template <class Acc, class Output> struct store_sink {
 
   template <class Fragment>
   SLUICE_DEVICE void take(carry<Fragment>& /*none*/, const Fragment& sums, const work_item& item, cell first) const {
-    using wide = wide_access<C, Fragment::run>;
     const room left(extent, first);
     first.row += item.matrix * extent.rows;
     if (item.split >= 0) {
       parts.store(sums, item.split, first, left);
-    } else if (Fragment::all_real(left) && (!wide::pays || rows_aligned_to(widest_access(wide::bytes)))) {
-      store_all(sums, first);
+    } else if (Fragment::all_real(left) && output.takes_runs_of(Fragment::run)) {
+      store_all(sums, item.matrix, first);
     } else {
-      store_edge(sums, first, left);
+      store_edge(sums, item.matrix, first, left);
     }
   }
 
   template <class Fragment>
   SLUICE_DEVICE void end(const carry<Fragment>& /*none*/, const work_item& /*item*/, index_t /*row*/) const {}
 
-  [[nodiscard]] SLUICE_FN bool rows_aligned_to(std::size_t bytes) const {
-    return (reinterpret_cast<std::uintptr_t>(output.c.data()) | output.c.pitch()) % bytes == 0;
-  }
-
 private:
-  /// A row is finished before any of it is stored, so that its reads of c are in flight together.
-  template <class Fragment> SLUICE_DEVICE void store_all(const Fragment& sums, cell first) const {
+  template <class Fragment> SLUICE_DEVICE void store_all(const Fragment& sums, index_t matrix, cell first) const {
     constexpr int run = Fragment::run;
     SLUICE_UNROLL
     for (int r = 0; r < Fragment::rows; ++r) {
-      pack<C, run> values[Fragment::cols / run];
-      SLUICE_UNROLL
-      for (int c = 0; c < Fragment::cols; ++c) {
-        values[c / run].set(c % run, output.finish(Fragment::cell_of(first, r, c), sums(r, c)));
-      }
-      C* row = &output.c(first.row + (r * Fragment::row_step), first.col);
-      SLUICE_UNROLL
-      for (int c = 0; c < Fragment::cols; c += run) {
-        store_run(row + Fragment::col_offset(c), values[c / run]);
-      }
+      const auto sums_of = [&](int i) {
+        pack<Acc, run> some;
+        SLUICE_UNROLL
+        for (int k = 0; k < run; ++k) {
+          some.set(k, sums(r, (i * run) + k));
+        }
+        return some;
+      };
+      output.template put_runs<Fragment::cols / run>([&](int i) { return Fragment::cell_of(first, r, i * run); },
+                                                     sums_of, matrix);
     }
   }
 
-  template <int N> SLUICE_DEVICE static void store_run(C* to, const pack<C, N>& values) {
-    if constexpr (wide_access<C, N>::pays) {
-      wide_access<C, N>::store(to, values);
-    } else {
-      SLUICE_UNROLL
-      for (int k = 0; k < N; ++k) {
-        replace(to[k], values[k]);
-      }
-    }
-  }
-
-  template <class Fragment> SLUICE_DEVICE void store_edge(const Fragment& sums, cell first, room left) const {
+  template <class Fragment>
+  SLUICE_DEVICE void store_edge(const Fragment& sums, index_t matrix, cell first, room left) const {
     sums.visit_edge(left.cols, [&](int r, int c, const slot<Acc>* run) {
       SLUICE_UNROLL
       for (int k = 0; k < Fragment::run; ++k) {
         if (Fragment::is_real(left, r, c + k)) {
-          const cell at = Fragment::cell_of(first, r, c) + k;
-          replace(output.c(at.row, at.col), output.finish(at, run[k].value));
+          output.put(matrix, Fragment::cell_of(first, r, c) + k, run[k].value);
         }
       }
     });
@@ -112,7 +98,7 @@ template <class Algebra, class Output> struct storing {
     if (split.cols > 0) {
       using kernel = add_splits_kernel<Algebra, Output>;
       launch(running, count_of(split), ceil_div(count_of(split), kernel::threads),
-             kernel{{}, algebra, output, parts, divider(split.cols)});
+             kernel{{}, algebra, output, parts, divider(split.cols), divider(p.extent().rows)});
     }
   }
 };

@@ -1,4 +1,5 @@
-// The matmul kernels' tile sizes and costs, tuned on an H100. Hopper's own tiles are in hopper/matmul.hpp.
+// The matmul kernels' tile sizes and costs, tuned on an H100. The pipelines' own tiles are in choice.hpp,
+// hopper/matmul.hpp and portable/matmul.hpp.
 #pragma once
 
 #include <sluice/core/config.hpp>
@@ -19,7 +20,23 @@ template <std::size_t Bytes> struct tiled_tuning {
   static constexpr int depth = 16;
 };
 
-struct warp_tensor_tuning {
+struct small_batch_tuning {
+  static constexpr int threads = 128;
+  static constexpr int block_bytes = 40 * 1024;
+
+  // The elements of one result.
+  static constexpr int most_for_single_sums = 25;
+  static constexpr int most_for_square_sums = 600;
+};
+
+struct times_vector_tuning {
+  static constexpr int threads = 256;
+  static constexpr int resident_blocks = 4;
+  static constexpr int packs = 4;
+  static constexpr int warps_to_fill = 256; ///< For each multiprocessor, so that the last wave is a small part.
+};
+
+struct turing_tuning {
   static constexpr int threads = 128;
   static constexpr int resident_blocks = 2;
 
@@ -41,7 +58,7 @@ struct add_splits_tuning {
   static constexpr int loads = 8;
 };
 
-/// The library's own products are compiled for all of Hopper's tiles. With a user's epilogue, more than two would
+/// The library's own products are compiled for all of a pipeline's tiles. With a user's epilogue, more than two would
 /// take longer to compile than they are likely to save.
 enum class tile_choice : std::uint8_t { two, all };
 

@@ -1,17 +1,10 @@
 // Hopper's copy engine (TMA), the barriers that it signals, and clusters of blocks.
 #pragma once
 
-#include <sluice/kernels/warp/lanes.hpp>
 #include <sluice/matmul/kernels/hopper/host.hpp>
+#include <sluice/matmul/kernels/stage.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper {
-
-SLUICE_DEVICE std::uint32_t shared_address(const void* in_shared) {
-  return static_cast<std::uint32_t>(__cvta_generic_to_shared(in_shared));
-}
-
-/// Where byte `byte` of row `row` lies in a tile.
-SLUICE_DEVICE int swizzled(int row, int byte) { return (row * row_bytes) + (byte ^ ((row & 7) << 4)); }
 
 /// Every thread of every block in the cluster must reach it.
 SLUICE_DEVICE void cluster_barrier() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }

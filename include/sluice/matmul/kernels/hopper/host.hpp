@@ -1,24 +1,21 @@
-// What Hopper's kernels ask of the driver. src/matmul/hopper_host.cpp defines it, so that no header needs cuda.h.
+// What Hopper's kernels ask of the driver. src/matmul/host.cpp defines it, so that no header needs cuda.h.
 #pragma once
 
-#include <sluice/core/call.hpp>
 #include <sluice/detail/shape.hpp>
+#include <sluice/matmul/kernels/host.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper {
-
-/// Tiles in shared memory have rows of this many bytes. Each 16 of them lie at their place xor the row's number
-/// modulo 8, so that a column spreads over the banks.
-inline constexpr int row_bytes = 128;
 
 /// The copy engine's description of a matrix in global memory: a `CUtensorMap`.
 struct alignas(64) tensor_map {
   std::uint64_t opaque[16];
 };
 
-/// Matrices of one shape, one below the other. `data` and `pitch` are multiples of 16.
+/// Matrices of one shape. `data` and both pitches are multiples of 16.
 struct stacked_matrices {
   const void* data;
   index_t pitch;
+  index_t matrix_pitch;
   shape each;
   index_t count;
   int element_bytes;
@@ -27,9 +24,6 @@ struct stacked_matrices {
 
 /// A map whose copies move `box_rows` rows of `row_bytes`. Loads beyond an edge give zeros.
 tensor_map map_of(const call& running, const stacked_matrices& matrices, int box_rows);
-
-/// The most threads that a block of the running GPU's version of `kernel` may have.
-SLUICE_OWN_RUNTIME int thread_limit(const call& running, const void* kernel);
 
 struct cluster_launch {
   const void* kernel;

@@ -1,15 +1,9 @@
 // Hopper's matmul kernel, for every type. docs/matmul-kernel.md walks through it.
-//
-// An arithmetic derives from `tile_geometry`, and provides:
-//
-//   sums_type, first_row(warp)     A thread's fragment, and where it lies.
-//   multiply(sums, stages, job)    Sets the sums. It acquires and releases one stage for each step of the depth.
-//   a_layout, b_layout             What it can read.
-//   step_clocks                    About how long a step takes.
 #pragma once
 
-#include <sluice/matmul/kernels/hopper/split_arithmetic.hpp>
 #include <sluice/matmul/kernels/hopper/staged_store.hpp>
+#include <sluice/matmul/kernels/hopper/stages.hpp>
+#include <sluice/matmul/kernels/split.hpp>
 
 namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS {
 
@@ -27,6 +21,7 @@ struct tensor_maps {
 /// nobody reads.
 struct operand_load {
   bool along_depth;
+  bool is_shared; ///< Whether one matrix serves the whole batch.
   int box_lines;
 
   [[nodiscard]] SLUICE_DEVICE int bytes_for(int lines) const {
@@ -57,12 +52,10 @@ template <class Arithmetic, class Sink> struct pipeline {
   operand_load a;
   operand_load b;
   bool c_is_mapped;
-
-  /// For `precision::split` two kernels are launched, and these findings say which of them does the work.
   const unsigned* findings;
 
   SLUICE_DEVICE void operator()(shared& memory, const tensor_maps& maps) const {
-    if (findings != nullptr && split_findings::allow_split(*findings) != std::same_as<Arithmetic, split_arithmetic>) {
+    if (!is_chosen<Arithmetic>(findings)) {
       return;
     }
     if (simt::thread_index() == 0) {
@@ -104,7 +97,7 @@ private:
   }
 
   SLUICE_DEVICE void produce(stage_ring<Arithmetic>& ring, const tensor_maps& maps) const {
-    ring_position<Arithmetic::stages> at;
+    ring_position<stages_of<Arithmetic>> at;
     for_each_item([&](const work_item& item) {
       const int rows = real_rows(item);
       for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
@@ -128,7 +121,7 @@ private:
       }
     });
     // The other block's consumers signal this block's barriers, so it must outlive their last step.
-    for (int i = 0; cluster > 1 && i < Arithmetic::stages; ++i, at.advance()) {
+    for (int i = 0; cluster > 1 && i < stages_of<Arithmetic>; ++i, at.advance()) {
       ring.emptied[at.stage].wait(at.lap ^ 1);
     }
   }
@@ -140,7 +133,8 @@ private:
     SLUICE_DO_NOT_UNROLL
     for (int done = lines.first; done < lines.last; done += Blocks * how.box_lines) {
       const int line = first.row + done;
-      const box_corner from{how.along_depth ? first.col : line, how.along_depth ? line : first.col, first.matrix};
+      const box_corner from{how.along_depth ? first.col : line, how.along_depth ? line : first.col,
+                            how.is_shared ? 0 : first.matrix};
       load_box<Blocks>(to + (done * row_bytes), map, from, filled);
     }
   }
@@ -148,15 +142,15 @@ private:
   SLUICE_DEVICE void consume(shared& memory, const tensor_maps& maps, int warp) const {
     stage_reader<Arithmetic> stages(memory.ring);
     for_each_item([&](const work_item& item) {
-      const auto depth = static_cast<int>(item.last_k - item.first_k);
       const index_t row = item.row + Arithmetic::first_row(warp);
       typename Sink::template carry<sums_type> carry;
       for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
         const cell first{row, col + (sums_type::turn() * sums_type::run)};
         sums_type sums;
         arithmetic.multiply(sums, stages,
-                            {depth, a.along_depth, b.along_depth, real_rows(item), real_cols(item, col), warp});
-        if constexpr (std::same_as<Arithmetic, split_arithmetic>) {
+                            job_for<Arithmetic>(item.last_k - item.first_k, a.along_depth, b.along_depth,
+                                                real_rows(item), real_cols(item, col), warp));
+        if constexpr (splits<Arithmetic>) {
           arithmetic.unscale(sums, item.matrix, first);
         }
         if constexpr (stages_output) {

@@ -15,7 +15,7 @@ struct staging_boxes {
 
 /// Whether a sink stores, and its tiles lie as the tensor cores leave them.
 template <class Sink, class Fragment>
-concept can_stage = Fragment::lanes == 4 && requires { typename Sink::C; };
+concept can_stage = Fragment::lanes == 4 && Sink::stores;
 
 /// Whether the copy engine can move such elements.
 template <class C> inline constexpr bool fills_boxes = std::has_single_bit(sizeof(C)) && sizeof(C) <= 8;
@@ -23,6 +23,7 @@ template <class C> inline constexpr bool fills_boxes = std::has_single_bit(sizeo
 template <class Sink, class Fragment> struct staged_store {
   using C = typename Sink::C;
   using Acc = typename Fragment::value_type;
+  static constexpr int pack_size = slice_bytes / sizeof(Acc);
 
   const Sink& sink;
   const Fragment& sums;
@@ -37,23 +38,32 @@ template <class Sink, class Fragment> struct staged_store {
       return;
     }
     const room left({sink.extent.rows, item.last_col}, corner);
+    if constexpr (Sink::into_memory) {
+      to_memory(map, item.matrix, corner, left);
+    } else if (left.rows > 0) {
+      to_view({above + corner.row, corner.col}, left);
+    }
+  }
+
+private:
+  SLUICE_DEVICE void to_memory(const tensor_map* map, index_t matrix, cell corner, room left) const {
+    const index_t above = matrix * sink.extent.rows;
     int done = 0;
     if constexpr (fills_boxes<C>) {
       constexpr int whole_boxes = row_bytes / std::min(sizeof(C), sizeof(Acc));
       if (map != nullptr && left.rows >= staged_rows) {
-        const box_corner to{static_cast<int>(corner.col), static_cast<int>(corner.row), static_cast<int>(item.matrix)};
-        const cell stacked{above + first.row, first.col};
+        const box_corner to{static_cast<int>(corner.col), static_cast<int>(corner.row), static_cast<int>(matrix)};
+        const cell stacked{above + corner.row + Fragment::group(), corner.col + (2 * Fragment::turn())};
         done = left.cols / whole_boxes * whole_boxes;
         sink.output.reads_c() ? by_copy_engine<true>(*map, to, stacked, done)
                               : by_copy_engine<false>(*map, to, stacked, done);
       }
     }
     if (left.rows > 0 && done < left.cols) {
-      by_lanes({above + corner.row, corner.col}, left, done);
+      by_lanes(matrix, {above + corner.row, corner.col}, left, done);
     }
   }
 
-private:
   /// Writes `value(r, c)` for this thread's columns in one box of `T`s. All are computed before any is written, so
   /// that the loads that they need are in flight together.
   template <class T, class Value> SLUICE_DEVICE static void fill(std::byte* buffer, int box, Value value) {
@@ -84,8 +94,9 @@ private:
         std::byte* buffer = staging.at[box % 2];
         await_store_groups<(boxes > 1 ? 1 : 0)>();
         simt::warp_barrier();
-        fill<C>(buffer, box,
-                [&](int r, int c) { return sink.output.finish(Fragment::cell_of(first, r, c), sums(r, c), ReadsC); });
+        fill<C>(buffer, box, [&](int r, int c) {
+          return sink.output.finish(to.matrix, Fragment::cell_of(first, r, c), sums(r, c), ReadsC);
+        });
         publish_to_copy_engine();
         simt::warp_barrier();
         if (lane_index() == 0) {
@@ -96,8 +107,53 @@ private:
     }
   }
 
+  /// The bare sums of `Boxes` boxes, from column `first` on.
+  template <int Boxes> SLUICE_DEVICE void stage_sums(int first) const {
+    constexpr int box_cols = row_bytes / sizeof(Acc);
+    simt::warp_barrier();
+    SLUICE_UNROLL
+    for (int box = 0; box < Fragment::tile_cols / box_cols; ++box) { // Registers take only constant indices.
+      if (box / Boxes * Boxes * box_cols == first) {
+        fill<Acc>(staging.at[box % Boxes], box, [&](int r, int c) { return sums(r, c); });
+      }
+    }
+    simt::warp_barrier();
+  }
+
+  SLUICE_DEVICE static pack<Acc, pack_size> staged_pack(const std::byte* box, int row, int number) {
+    const words<4> both[]{simt::load_shared<4>(box + swizzled(row, number * slice_bytes)),
+                          simt::load_shared<4>(box + swizzled(row, (number * slice_bytes) + 16))};
+    return from_bytes<pack<Acc, pack_size>>(both);
+  }
+
+  /// A lane takes 32 bytes of sums in each of four rows, so that what it loads and stores is wide too.
+  SLUICE_DEVICE void to_view(cell corner, room left) const {
+    constexpr int own_rows = staged_rows / 4;
+    const int turn = lane_index() % 8;
+    SLUICE_DO_NOT_UNROLL
+    for (int done = 0; done < left.cols && done < Fragment::tile_cols; done += 8 * pack_size) {
+      const auto row_of = [](int i) { return (4 * i) + (lane_index() / 8); };
+      const auto place = [&](int i) { return cell{corner.row + row_of(i), corner.col + done + (turn * pack_size)}; };
+      const auto sums_of = [&](int i) { return staged_pack(staging.at[turn / 4], row_of(i), turn % 4); };
+      stage_sums<2>(done);
+      if (left.rows >= staged_rows && done + (8 * pack_size) <= left.cols) {
+        sink.output.template put_runs<own_rows>(place, sums_of, 0);
+      } else {
+        SLUICE_DO_NOT_UNROLL
+        for (int i = 0; i < own_rows * pack_size; ++i) {
+          if (const int row = row_of(i / pack_size);
+              row < left.rows && done + (turn * pack_size) + (i % pack_size) < left.cols) {
+            const int byte = (turn % 4 * slice_bytes) + (i % pack_size * static_cast<int>(sizeof(Acc)));
+            sink.output.put(0, place(i / pack_size) + (i % pack_size),
+                            *reinterpret_cast<const Acc*>(staging.at[turn / 4] + swizzled(row, byte)));
+          }
+        }
+      }
+    }
+  }
+
   /// At an edge, or out of alignment: the bare sums are staged, and each lane finishes and writes a column.
-  SLUICE_DEVICE void by_lanes(cell corner, room left, int done) const {
+  SLUICE_DEVICE void by_lanes(index_t matrix, cell corner, room left, int done) const {
     constexpr int box_cols = row_bytes / sizeof(Acc);
     constexpr int own_rows = staged_rows * box_cols / warp_size;
     const int top = lane_index() / box_cols * own_rows;
@@ -105,33 +161,26 @@ private:
     await_store_groups<0>();
     SLUICE_DO_NOT_UNROLL
     for (; done < left.cols; done += box_cols) {
-      simt::warp_barrier();
-      SLUICE_UNROLL
-      for (int box = 0; box < Fragment::tile_cols / box_cols; ++box) { // Registers take only constant indices.
-        if (box * box_cols == done) {
-          fill<Acc>(staging.at[0], box, [&](int r, int c) { return sums(r, c); });
-        }
-      }
-      simt::warp_barrier();
+      stage_sums<1>(done);
       const int rows = done + col < left.cols ? left.rows - top : 0;
-      write_column<own_rows>({corner.row + top, corner.col + done + col}, rows, top,
+      write_column<own_rows>(matrix, {corner.row + top, corner.col + done + col}, rows, top,
                              col * static_cast<int>(sizeof(Acc)));
     }
   }
 
-  template <int Most> SLUICE_DEVICE void write_column(cell to, int rows, int top, int byte) const {
+  template <int Most> SLUICE_DEVICE void write_column(index_t matrix, cell to, int rows, int top, int byte) const {
     slot<C> values[Most];
     SLUICE_UNROLL
     for (int r = 0; r < Most; ++r) {
       const Acc sum = *reinterpret_cast<const Acc*>(staging.at[0] + swizzled(top + r, byte));
       if (r < rows) {
-        values[r].set(sink.output.finish({to.row + r, to.col}, sum));
+        values[r].set(sink.output.finish(matrix, {to.row + r, to.col}, sum));
       }
     }
     SLUICE_UNROLL
     for (int r = 0; r < Most; ++r) {
       if (r < rows) {
-        replace(sink.output.c(to.row + r, to.col), values[r].value);
+        replace(*sink.output.address(matrix, {to.row + r, to.col}), values[r].value);
       }
     }
   }

@@ -7,16 +7,8 @@
 
 namespace SLUICE_NAMESPACE::detail::hopper {
 
-/// A tile of 128 rows in which each consumer warp holds 16, as the tensor cores lay them out.
-template <class T, int Cols, int Cluster, int Planes = 1>
-struct tensor_geometry : tile_geometry<T, 16 * consumer_warps, Cols, Cluster, Planes> {
-  using sums_type = fragment<product_t<T, T>, tensor_shape(16, Cols)>;
-
-  SLUICE_DEVICE static int first_row(int warp) { return (16 * warp) + sums_type::group(); }
-
-  /// Where the rows of a warp's group of four start in a stage.
-  SLUICE_DEVICE static int a_offset(int warp) { return (warp / 4) * wgmma_rows * row_bytes; }
-};
+/// Where the rows of a warp's group of four start in a stage.
+SLUICE_DEVICE int a_offset(int warp) { return (warp / 4) * wgmma_rows * row_bytes; }
 
 template <class T, int Cols, int Cluster> struct tensor_arithmetic : tensor_geometry<T, Cols, Cluster> {
   using typename tensor_geometry<T, Cols, Cluster>::sums_type;
@@ -63,7 +55,7 @@ private:
       begin_group();
       SLUICE_UNROLL
       for (int slice = 0; slice < slices; ++slice) {
-        wgmma<T, Width, AAlongDepth, BAlongDepth>(sums.held, stage + tensor_arithmetic::a_offset(job.warp),
+        wgmma<T, Width, AAlongDepth, BAlongDepth>(sums.held, stage + a_offset(job.warp),
                                                   stage + tensor_arithmetic::b_offset, slice, !first || slice > 0);
       }
       end_group();
@@ -73,13 +65,13 @@ private:
       }
     };
     // A step of bytes is so deep that a last one which is mostly empty is worth cutting short.
-    constexpr int short_step = sizeof(T) == 1 ? depth / slices_per_step : 0;
+    const bool ends_short = sizeof(T) == 1 && job.last_depth <= slice_bytes;
     int done = 0;
     SLUICE_DO_NOT_UNROLL
-    for (; done + short_step < job.depth; done += depth) {
+    for (; done < job.steps - int{ends_short}; ++done) {
       step(slices_per_step, done == 0);
     }
-    if (short_step > 0 && done < job.depth) {
+    if (ends_short) {
       step(1, done == 0);
     }
   }

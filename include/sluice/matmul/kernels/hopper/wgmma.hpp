@@ -6,15 +6,14 @@
 namespace SLUICE_NAMESPACE::detail::hopper {
 
 inline constexpr int wgmma_rows = 64;
-inline constexpr int wgmma_bytes = 32;
-inline constexpr int slices_per_step = row_bytes / wgmma_bytes;
+inline constexpr int slices_per_step = row_bytes / slice_bytes;
 
 /// The descriptor of one instruction's slice of an operand.
 template <class T, bool AlongDepth> SLUICE_DEVICE std::uint64_t describe(const std::byte* tile, int slice) {
   constexpr std::uint64_t swizzle_128 = 1;
   constexpr std::uint64_t to_next_8_rows = 8 * row_bytes;
   constexpr std::uint64_t to_next_box = row_bytes * row_bytes / sizeof(T);
-  constexpr int to_next_slice = AlongDepth ? wgmma_bytes : wgmma_bytes / sizeof(T) * row_bytes;
+  constexpr int to_next_slice = AlongDepth ? slice_bytes : slice_bytes / sizeof(T) * row_bytes;
   const std::uint32_t start = ((shared_address(tile) & 0x3FFFFU) / 16) + (slice * (to_next_slice / 16));
   return (swizzle_128 << 62U) | ((to_next_8_rows / 16) << 32U) | ((to_next_box / 16) << 16U) | start;
 }

@@ -1,10 +1,8 @@
-// The product on the tensor cores of any GPU from sm_75 on, a warp at a time.
+// The product on the tensor cores of sm_75, which has no `cp.async`.
 #pragma once
 
 #include <sluice/matmul/kernels/repack.hpp>
 #include <sluice/matmul/kernels/store.hpp>
-
-#include <array>
 
 namespace SLUICE_NAMESPACE::detail {
 
@@ -15,10 +13,6 @@ SLUICE_DEVICE void warp_multiply(slot<Acc>* sums, std::uint32_t upper_row, std::
   asm("mma.sync.aligned.m8n8k16.row.col.s32." type "." type ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};"                     \
       : "+r"(sums[first].value), "+r"(sums[(first) + 1].value)                                                         \
       : "r"(row), "r"(col))
-#define SLUICE_MMA_FLOATS(type)                                                                                        \
-  asm("mma.sync.aligned.m16n8k8.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
-      : "+f"(sums[0].value), "+f"(sums[1].value), "+f"(sums[2].value), "+f"(sums[3].value)                             \
-      : "r"(upper_row), "r"(lower_row), "r"(col))
   // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly
   if constexpr (std::same_as<T, std::int8_t>) {
     SLUICE_MMA_BYTES("s8", 0, upper_row);
@@ -26,30 +20,22 @@ SLUICE_DEVICE void warp_multiply(slot<Acc>* sums, std::uint32_t upper_row, std::
   } else if constexpr (std::same_as<T, std::uint8_t>) {
     SLUICE_MMA_BYTES("u8", 0, upper_row);
     SLUICE_MMA_BYTES("u8", 2, lower_row);
-  } else if constexpr (std::same_as<T, __half>) {
-    SLUICE_MMA_FLOATS("f16");
   } else {
-    SLUICE_MMA_FLOATS("bf16");
+    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+f"(sums[0].value), "+f"(sums[1].value), "+f"(sums[2].value), "+f"(sums[3].value)
+        : "r"(upper_row), "r"(lower_row), "r"(col));
   }
   // NOLINTEND(bugprone-branch-clone)
 #undef SLUICE_MMA_BYTES
-#undef SLUICE_MMA_FLOATS
 }
 
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
 
-inline constexpr int oldest_architecture = (std::array{__CUDA_ARCH_LIST__})[0];
-
-/// bfloat16 has an instruction from sm_80 on, so it needs a build for nothing older.
-template <class T>
-inline constexpr bool warp_tensor_element =
-    byte_integer<T> || std::same_as<T, __half> || (std::same_as<T, __nv_bfloat16> && oldest_architecture >= 800);
-
 // A step is 64 bytes deep. Lane t of each four takes the t-th 16 bytes of its lines, and gives one word of them to
 // each of four instructions. That reorders the depth, but alike for both operands, and lets every load be wide.
-template <class T, class Sink> struct warp_tensor_kernel : warp_tensor_tuning {
+template <class T, class Sink> struct turing_kernel : turing_tuning {
   using sums_type = fragment<product_t<T, T>, tensor_shape(side* warp_size / threads, side)>;
   static constexpr int chunk = 16 / sizeof(T);
   static constexpr int step = 4 * chunk;
@@ -64,7 +50,8 @@ template <class T, class Sink> struct warp_tensor_kernel : warp_tensor_tuning {
   Sink sink;
   tile_schedule schedule;
 
-  SLUICE_DEVICE void operator()(shared& memory) const {
+  SLUICE_DEVICE void operator()([[maybe_unused]] shared& memory) const {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ < 800
     const work_item item = schedule[simt::block_index()];
     const index_t row = item.row + warp_row() + sums_type::group();
     typename Sink::template carry<sums_type> carry;
@@ -72,6 +59,7 @@ template <class T, class Sink> struct warp_tensor_kernel : warp_tensor_tuning {
       sink.take(carry, multiply(memory, item, col), item, {row, col + (2 * sums_type::turn())});
     }
     sink.end(carry, item, row);
+#endif
   }
 
   SLUICE_DEVICE static int warp_row() { return warp_index() * 8 * sums_type::rows; }
@@ -104,7 +92,7 @@ template <class T, class Sink> struct warp_tensor_kernel : warp_tensor_tuning {
     k += sums_type::turn() * chunk;
     const int bytes = share_of(from.depth - k, chunk) * static_cast<int>(sizeof(T));
     const int last = share_of(from.lines - line, side) - 1;
-    const T* first = advance_bytes(from.data, ((matrix * from.lines) + line) * from.pitch) + k;
+    const T* first = from.address(matrix, line, k);
     SLUICE_UNROLL
     for (int i = 0; i < loads; ++i) {
       const T* source = advance_bytes(first, min(((i * threads) + simt::thread_index()) / 4, last) * from.pitch);
@@ -143,9 +131,8 @@ template <class T, class Sink> struct warp_tensor_kernel : warp_tensor_tuning {
   }
 };
 
-template <class T, class Consumer>
-void run_warp_tensor(const call& running, const product<T>& p, const Consumer& consumer) {
-  using kernel = warp_tensor_kernel<T, typename Consumer::sink>;
+template <class T, class Consumer> void run_turing(const call& running, const product<T>& p, const Consumer& consumer) {
+  using kernel = turing_kernel<T, typename Consumer::sink>;
   const tiling tile{kernel::side, kernel::side, kernel::step, running.multiprocessors() * kernel::resident_blocks};
   const cuts cut = Consumer::plan(p, {tile, tile.rows * tile.cols / 16}).cut;
   const tile_schedule schedule(p, tile, cut);

@@ -1,10 +1,9 @@
-// Floats in full precision, on the ordinary cores. The copy engine leaves them nothing to do but multiply.
+// Floats in full precision, on the ordinary cores.
 #pragma once
 
-#include <sluice/matmul/kernels/fragment.hpp>
-#include <sluice/matmul/kernels/hopper/stages.hpp>
+#include <sluice/matmul/kernels/stage.hpp>
 
-namespace SLUICE_NAMESPACE::detail::hopper {
+namespace SLUICE_NAMESPACE::detail {
 
 /// Four floats from shared memory in one load.
 struct alignas(16) four_floats {
@@ -42,20 +41,19 @@ template <int Rows, int Cols, layout ALayout> struct float_arithmetic : tile_geo
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
     sums = sums_type(0);
     if constexpr (own_rows * own_cols > 64) {
-      add_run(sums, stages, job.warp, job.depth);
+      add_run(sums, stages, job.warp, job.steps);
     } else {
-      constexpr int run = 2 * depth;
-      for (int done = 0; done < job.depth; done += run) {
-        add_run(sums, stages, job.warp, min(run, job.depth - done));
+      for (int done = 0; done < job.steps; done += 2) {
+        add_run(sums, stages, job.warp, min(2, job.steps - done));
       }
     }
   }
 
 private:
-  template <class Stages> SLUICE_DEVICE static void add_run(sums_type& sums, Stages& stages, int warp, int length) {
+  template <class Stages> SLUICE_DEVICE static void add_run(sums_type& sums, Stages& stages, int warp, int steps) {
     float total[own_rows][own_cols]{}; // Apart from `sums`, whose wide stores would tie each to one bank.
     SLUICE_DO_NOT_UNROLL
-    for (int done = 0; done < length; done += depth) {
+    for (int step = 0; step < steps; ++step) {
       const std::byte* stage = stages.acquire();
       SLUICE_DO_NOT_UNROLL
       for (int first = 0; first < depth; first += 8) {
@@ -112,4 +110,4 @@ private:
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail::hopper
+} // namespace SLUICE_NAMESPACE::detail

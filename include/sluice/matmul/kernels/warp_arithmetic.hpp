@@ -1,10 +1,10 @@
-// By the warp-wide tensor-core instruction: doubles, for which wgmma has no form, and tf32 in the layout that wgmma
-// cannot read.
+// By the warp-wide tensor-core instruction: doubles, for which wgmma has no form, and on Hopper tf32 in the layout
+// that wgmma cannot read.
 #pragma once
 
-#include <sluice/matmul/kernels/hopper/tensor_arithmetic.hpp>
+#include <sluice/matmul/kernels/stage.hpp>
 
-namespace SLUICE_NAMESPACE::detail::hopper {
+namespace SLUICE_NAMESPACE::detail {
 
 template <class T, int Cols> struct warp_arithmetic : tensor_geometry<T, Cols, 1> {
   using typename tensor_geometry<T, Cols, 1>::sums_type;
@@ -18,7 +18,7 @@ template <class T, int Cols> struct warp_arithmetic : tensor_geometry<T, Cols, 1
 
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
     sums = sums_type(0);
-    for (int done = 0; done < job.depth; done += depth) {
+    for (int step = 0; step < job.steps; ++step) {
       const std::byte* stage = stages.acquire();
       if (16 * job.warp < job.rows) {
         add_step(sums, stage, job);
@@ -55,7 +55,7 @@ private:
 
   SLUICE_DEVICE static void add_step(sums_type& sums, const std::byte* stage, const tile_job& job) {
     SLUICE_UNROLL
-    for (int slice = 0; slice < slices_per_step; ++slice) {
+    for (int slice = 0; slice < row_bytes / slice_bytes; ++slice) {
       const factors upper = load(stage, job.a_along_depth, 16 * job.warp, slice);
       const factors lower = load(stage, job.a_along_depth, (16 * job.warp) + 8, slice);
       SLUICE_UNROLL
@@ -75,11 +75,20 @@ private:
           : "r"(__float_as_uint(upper[0])), "r"(__float_as_uint(lower[0])), "r"(__float_as_uint(upper[1])),
             "r"(__float_as_uint(lower[1])), "r"(__float_as_uint(col[0])), "r"(__float_as_uint(col[1])));
     } else {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+      SLUICE_UNROLL
+      for (int half = 0; half < 2; ++half) {
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(sums[2 * half].value), "+d"(sums[(2 * half) + 1].value)
+            : "d"(half == 0 ? upper[0] : lower[0]), "d"(col[0]));
+      }
+#else
       asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
           : "+d"(sums[0].value), "+d"(sums[1].value), "+d"(sums[2].value), "+d"(sums[3].value)
           : "d"(upper[0]), "d"(lower[0]), "d"(col[0]));
+#endif
     }
   }
 };
 
-} // namespace SLUICE_NAMESPACE::detail::hopper
+} // namespace SLUICE_NAMESPACE::detail

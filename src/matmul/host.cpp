@@ -1,6 +1,5 @@
-// What the tensor-core kernels ask of the driver and the environment.
+// What the matmul kernels ask of the driver and the environment.
 #include <sluice/matmul/kernels/hopper/host.hpp>
-#include <sluice/matmul/kernels/repack.hpp>
 
 #include "../cuda/check.hpp"
 
@@ -12,6 +11,40 @@
 #include <cstdlib>
 
 namespace SLUICE_NAMESPACE::detail {
+
+namespace {
+
+struct kernel_state {
+  loaded_code code{};
+  bool has_shared_memory = false;
+};
+
+/// Asking the driver each time would add a tenth to a small product. A thread remembers the last few kernels.
+kernel_state& loaded(const call& running, const void* kernel) {
+  struct entry {
+    const void* kernel = nullptr;
+    int device = 0;
+    kernel_state state;
+  };
+  thread_local std::array<entry, 32> recent;
+  thread_local std::size_t misses = 0;
+  int device = 0;
+  check(cudaGetDevice(&device), running.name(), "find a GPU");
+  for (entry& known : recent) {
+    if (known.kernel == kernel && known.device == device) {
+      return known.state;
+    }
+  }
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), running.name(), "load a kernel");
+  entry& oldest = recent.at(misses++ % recent.size());
+  oldest = {kernel, device, {{attributes.maxThreadsPerBlock, attributes.ptxVersion, attributes.binaryVersion}}};
+  return oldest.state;
+}
+
+} // namespace
+
+loaded_code code_of(const call& running, const void* kernel) { return loaded(running, kernel).code; }
 
 bool portable_kernels_only() {
   static const bool asked = [] {
@@ -43,41 +76,14 @@ CUtensorMapDataType data_type(const stacked_matrices& matrices) {
   }
 }
 
-struct kernel_state {
-  int thread_limit = 0;
-  bool has_shared_memory = false;
-};
-
-/// Asking the driver each time would add a tenth to a small product. A thread remembers the last few kernels.
-kernel_state& loaded(const call& running, const void* kernel) {
-  struct entry {
-    const void* kernel = nullptr;
-    int device = 0;
-    kernel_state state;
-  };
-  thread_local std::array<entry, 32> recent;
-  thread_local std::size_t misses = 0;
-  int device = 0;
-  check(cudaGetDevice(&device), running.name(), "find a GPU");
-  for (entry& known : recent) {
-    if (known.kernel == kernel && known.device == device) {
-      return known.state;
-    }
-  }
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel), running.name(), "load a kernel");
-  entry& oldest = recent.at(misses++ % recent.size());
-  oldest = {kernel, device, {attributes.maxThreadsPerBlock}};
-  return oldest.state;
-}
-
 } // namespace
 
 tensor_map map_of(const call& running, const stacked_matrices& matrices, int box_rows) {
   static auto* const encode = find_encoder(running.name());
   const auto wide = [](index_t number) { return static_cast<cuuint64_t>(number); };
   const std::array sizes{wide(matrices.each.cols), wide(matrices.each.rows), wide(matrices.count)};
-  const std::array strides{wide(matrices.pitch), wide(matrices.pitch * matrices.each.rows)};
+  const std::array strides{wide(matrices.pitch),
+                           wide(matrices.count > 1 ? matrices.matrix_pitch : matrices.pitch * matrices.each.rows)};
   const std::array box{static_cast<cuuint32_t>(row_bytes / matrices.element_bytes), static_cast<cuuint32_t>(box_rows),
                        1U};
   const std::array every_element{1U, 1U, 1U};
@@ -90,8 +96,6 @@ tensor_map map_of(const call& running, const stacked_matrices& matrices, int box
   check(static_cast<cudaError_t>(status), running.name(), "describe a matrix to the copy engine");
   return std::bit_cast<tensor_map>(map);
 }
-
-int thread_limit(const call& running, const void* kernel) { return loaded(running, kernel).thread_limit; }
 
 void launch_clusters(const call& running, const cluster_launch& how, void** arguments) {
   if (kernel_state& state = loaded(running, how.kernel); !state.has_shared_memory) {

@@ -1,0 +1,165 @@
+// Half, bfloat16, tf32, 8-bit integers and split floats, by `mma.sync`.
+#pragma once
+
+#include <sluice/matmul/kernels/portable/mma.hpp>
+#include <sluice/matmul/kernels/split.hpp>
+
+namespace SLUICE_NAMESPACE::detail::portable {
+
+/// Whole cache lines of each line make half as many requests, which gains more than a deeper ring would. The warps lie
+/// `Across` side by side.
+template <class T, int Rows, int Cols, int Across, int Planes = 1>
+struct mma_geometry : tile_geometry<T, Rows, Cols, 1, Planes, row_bytes / Planes> {
+  static constexpr int warp_rows = Rows * Across / consumer_warps;
+  static constexpr int warp_cols = Cols / Across;
+  using sums_type = fragment<product_t<T, T>, tensor_shape(warp_rows, warp_cols)>;
+
+  SLUICE_DEVICE static int top_of(int warp) { return warp / Across * warp_rows; }
+  SLUICE_DEVICE static int first_row(int warp) { return top_of(warp) + sums_type::group(); }
+  SLUICE_DEVICE static int first_col(int warp) { return warp % Across * warp_cols; }
+
+  /// The sums of the 16 rows from `row` and the 8 columns from `col`, within the warp's.
+  SLUICE_DEVICE static auto* block_of(sums_type& sums, int row, int col) {
+    return &sums.held[((col / 8 * sums_type::rows) + (row / 8)) * 2];
+  }
+};
+
+template <class T, int Rows, int Cols, int Across = 1> struct mma_arithmetic : mma_geometry<T, Rows, Cols, Across> {
+  using geometry = mma_geometry<T, Rows, Cols, Across>;
+  using typename geometry::sums_type;
+  static constexpr layout a_layout = sizeof(T) == 2 ? layout::either : layout::along_depth;
+  static constexpr layout b_layout = a_layout;
+
+  /// The tensor cores, and the barrier.
+  static constexpr index_t step_clocks = (Rows * Cols / 18) + 200;
+
+  /// The layouts are spelt in the instruction, so each choice of them has a loop of its own.
+  template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
+    sums = sums_type(0);
+    if constexpr (a_layout == layout::along_depth) {
+      add_steps<true, true>(sums, stages, job);
+    } else if (job.a_along_depth) {
+      job.b_along_depth ? add_steps<true, true>(sums, stages, job) : add_steps<true, false>(sums, stages, job);
+    } else {
+      job.b_along_depth ? add_steps<false, true>(sums, stages, job) : add_steps<false, false>(sums, stages, job);
+    }
+  }
+
+private:
+  struct factors {
+    words<4> a[geometry::warp_rows / 16];
+    words<4> b[geometry::warp_cols / 16];
+  };
+
+  /// The last slice of a step is multiplied after the next barrier, so the tensor cores work while the loads start.
+  template <bool AAlongDepth, bool BAlongDepth, class Stages>
+  SLUICE_DEVICE static void add_steps(sums_type& sums, Stages& stages, const tile_job& job) {
+    const auto load = [&](std::uint32_t stage, int slice) {
+      factors loaded;
+      SLUICE_UNROLL
+      for (int row = 0; row < geometry::warp_rows; row += 16) {
+        loaded.a[row / 16] =
+            load_slice<geometry, factor_side::left, AAlongDepth>(stage, geometry::top_of(job.warp) + row, slice);
+      }
+      SLUICE_UNROLL
+      for (int col = 0; col < geometry::warp_cols; col += 16) {
+        loaded.b[col / 16] = load_slice<geometry, factor_side::right, BAlongDepth>(
+            stage + geometry::b_offset, geometry::first_col(job.warp) + col, slice);
+      }
+      return loaded;
+    };
+    const bool copies_first = job.warp < consumer_warps / 2; // Two warps share a tensor core, and take turns to copy.
+    factors held{};
+    SLUICE_DO_NOT_UNROLL
+    for (int step = 0; step < job.steps; ++step) {
+      const std::uint32_t stage = shared_address(stages.await());
+      if (copies_first) {
+        stages.refill();
+      }
+      SLUICE_UNROLL
+      for (int slice = 0; slice < geometry::line_bytes / slice_bytes; ++slice) {
+        const factors next = load(stage, slice);
+        add_slice(sums, held);
+        held = next;
+        if (slice == 0 && !copies_first) {
+          stages.refill();
+        }
+      }
+    }
+    add_slice(sums, held);
+  }
+
+  SLUICE_DEVICE static void add_slice(sums_type& sums, const factors& both) {
+    SLUICE_UNROLL
+    for (int col = 0; col < geometry::warp_cols; col += 8) {
+      SLUICE_UNROLL
+      for (int row = 0; row < geometry::warp_rows; row += 16) {
+        add_block<T>(geometry::block_of(sums, row, col), both.a[row / 16], both.b[col / 16], col / 8 % 2);
+      }
+    }
+  }
+};
+
+/// As split.hpp describes. The main sum starts afresh in every step.
+template <int Rows, int Cols, int Across>
+struct split_arithmetic : mma_geometry<__half, Rows, Cols, Across, 2>, split_scaling {
+  using geometry = mma_geometry<__half, Rows, Cols, Across, 2>;
+  using typename geometry::sums_type;
+  static constexpr layout a_layout = layout::along_depth;
+  static constexpr layout b_layout = layout::along_depth;
+
+  template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
+    sums = sums_type(0);
+    sums_type correction(0);
+    SLUICE_DO_NOT_UNROLL
+    for (int step = 0; step < job.steps; ++step) {
+      const std::uint32_t stage = shared_address(stages.acquire());
+      halves a[geometry::warp_rows / 16];
+      SLUICE_UNROLL
+      for (int row = 0; row < geometry::warp_rows; row += 16) {
+        a[row / 16] = load<factor_side::left>(stage, geometry::top_of(job.warp) + row);
+      }
+      SLUICE_UNROLL
+      for (int col = 0; col < geometry::warp_cols; col += 16) {
+        const halves b = load<factor_side::right>(stage + geometry::b_offset, geometry::first_col(job.warp) + col);
+        SLUICE_UNROLL
+        for (int i = 0; i < geometry::warp_rows / 8; ++i) {
+          add_step(geometry::block_of(sums, i / 2 * 16, col + (i % 2 * 8)),
+                   geometry::block_of(correction, i / 2 * 16, col + (i % 2 * 8)), a[i / 2], b, i % 2);
+        }
+      }
+    }
+    add_scaled(sums, correction, 1.0F / low_half_scale);
+  }
+
+private:
+  /// Both slices of 16 lines.
+  struct halves {
+    words<4> high[2];
+    words<4> low[2];
+  };
+
+  template <factor_side Side> SLUICE_DEVICE static halves load(std::uint32_t tile, int line) {
+    const auto one = [&](int plane, int slice) {
+      return load_slice<geometry, Side, true>(tile + (plane * geometry::plane_bytes), line, slice);
+    };
+    return {{one(0, 0), one(0, 1)}, {one(1, 0), one(1, 1)}};
+  }
+
+  SLUICE_DEVICE static void add_step(slot<float>* sums, slot<float>* correction, const halves& a, const halves& b,
+                                     int block) {
+    fragment<float, tensor_shape(16, 8)> main(0);
+    SLUICE_UNROLL
+    for (int slice = 0; slice < 2; ++slice) {
+      add_block<__half>(main.held, a.high[slice], b.high[slice], block);
+      add_block<__half>(correction, a.high[slice], b.low[slice], block);
+      add_block<__half>(correction, a.low[slice], b.high[slice], block);
+    }
+    SLUICE_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      sums[i].value += main.held[i].value;
+    }
+  }
+};
+
+} // namespace SLUICE_NAMESPACE::detail::portable
