@@ -27,17 +27,15 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 if(SLUICE_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for Hopper, and PTX that the driver compiles for every other GPU.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90a-real)
-  endif()
   enable_language(CUDA)
-  find_package(CUDAToolkit 13.0 REQUIRED)
+  find_package(CUDAToolkit REQUIRED)
+  include(cmake/sluice-architectures.cmake)
 endif()
+include(cmake/sluice-compilers.cmake)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+include(cmake/sluice-cccl.cmake)
 include(cmake/cccl.cmake)
-include(cmake/sluice-cccl-fixes.cmake)
 include(cmake/programs.cmake)
 add_subdirectory(src)
 include(cmake/mpi.cmake)

@@ -1,20 +1,20 @@
-# Sets SLUICE_CCCL_DIR to the folder that holds thrust/, cub/ and cuda/: the CUDA toolkit's where there is one,
-# and otherwise that of a pinned release, downloaded into the build folder.
+# Sets SLUICE_CCCL_DIR to the folder that holds thrust/, cub/ and cuda/: the CUDA toolkit's where that has
+# CCCL 3, and otherwise that of a pinned release, downloaded into the build folder.
 
 set(cccl_wheel nvidia-cuda-cccl==13.0.85) # CCCL 3.0.1, as NVIDIA publishes it for pip.
 set(cccl_download "${PROJECT_BINARY_DIR}/cccl")
 option(SLUICE_DOWNLOAD_CCCL "Use the pinned CCCL even if one is installed" OFF)
 
 if(NOT SLUICE_DOWNLOAD_CCCL)
-  find_path(SLUICE_CCCL_DIR cuda/__functional/maximum.h
-    HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV CUDA_HOME ENV CUDA_PATH
-    PATHS /usr/local/cuda
-    PATH_SUFFIXES cccl include/cccl
-    DOC "The folder that holds CCCL 3's thrust/, cub/ and cuda/")
+  if(CUDAToolkit_FOUND)
+    sluice_find_cccl(${CUDAToolkit_INCLUDE_DIRS})
+  else()
+    sluice_find_cccl("$ENV{CUDA_HOME}" "$ENV{CUDA_PATH}" /usr/local/cuda /usr/local/include /usr/include ${CMAKE_PREFIX_PATH})
+  endif()
 endif()
 
 if(NOT SLUICE_CCCL_DIR)
-  message(STATUS "No CCCL is installed: downloading ${cccl_wheel}")
+  message(STATUS "No CCCL 3 is installed: downloading ${cccl_wheel}")
   find_package(Python3 COMPONENTS Interpreter)
   # The wheel holds headers only, so any platform's will do.
   execute_process(

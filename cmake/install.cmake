@@ -23,7 +23,10 @@ configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/sluice-config.cmake.in"
   INSTALL_DESTINATION "${package_dir}")
 write_basic_package_version_file(sluice-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/sluice-config.cmake" "${PROJECT_BINARY_DIR}/sluice-config-version.cmake"
-  "${CMAKE_CURRENT_LIST_DIR}/sluice-cccl-fixes.cmake" DESTINATION "${package_dir}")
+  DESTINATION "${package_dir}")
+foreach(part architectures cccl compilers)
+  install(FILES "${CMAKE_CURRENT_LIST_DIR}/sluice-${part}.cmake" DESTINATION "${package_dir}")
+endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -33,6 +33,7 @@ is_installed() {
   librange-v3-dev) has_header range/v3/version.hpp ;;
   libdlpack-dev) has_header dlpack/dlpack.h ;;
   libstb-dev) has_header stb/stb_image.h ;;
+  libomp-16-dev) dpkg -s "$1" ;;
   libopenmpi-dev) command -v mpicxx ;;
   openmpi-bin) command -v mpirun ;;
   zlib1g-dev) has_header zlib.h ;;

@@ -9,7 +9,7 @@ function(sluice_add_library target name)
     "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-  target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${SLUICE_CCCL_DIR}>")
+  sluice_use_cccl(${target} PUBLIC)
   target_compile_definitions(${target} INTERFACE $<$<BOOL:${SLUICE_CHECKED}>:SLUICE_CHECKED>)
   sluice_warnings(${target})
 endfunction()

@@ -1,5 +1,7 @@
 #include "check.hpp"
 
+#include <cuda.h>
+
 #include "checked.hpp"
 
 namespace SLUICE_NAMESPACE::detail {
@@ -66,6 +68,31 @@ void fail(cudaError_t status, const char* who, const char* action) {
   throw cuda_error(message(who, "cannot ", action, ": ", cudaGetErrorString(status), " (", cudaGetErrorName(status),
                            cure.empty() ? ")" : "). ", cure),
                    status);
+}
+
+int device_of_stream(cudaStream_t stream, const char* who) {
+  int device = 0;
+#if CUDART_VERSION >= 12080
+  check(cudaStreamGetDevice(stream, &device), who, "use the stream");
+#else
+  static auto* const context_of = driver_function<CUresult(CUstream, CUcontext*)>("cuStreamGetCtx", 12000);
+  static auto* const push = driver_function<CUresult(CUcontext)>("cuCtxPushCurrent", 12000);
+  static auto* const pop = driver_function<CUresult(CUcontext*)>("cuCtxPopCurrent", 12000);
+  static auto* const current_device = driver_function<CUresult(CUdevice*)>("cuCtxGetDevice", 12000);
+  const auto require = [&](CUresult status) { check(static_cast<cudaError_t>(status), who, "use the stream"); };
+  require(context_of != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE);
+  if (stream == cudaStreamLegacy || stream == cudaStreamPerThread) { // They need no context to exist yet.
+    check(cudaGetDevice(&device), who, "use the stream");
+    return device;
+  }
+  CUcontext context = nullptr;
+  require(context_of(stream, &context));
+  require(push(context));
+  const CUresult status = current_device(&device);
+  require(pop(&context));
+  require(status);
+#endif
+  return device;
 }
 
 } // namespace SLUICE_NAMESPACE::detail

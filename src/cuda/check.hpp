@@ -27,8 +27,16 @@ SLUICE_OWN_RUNTIME inline bool succeeded(cudaError_t status) noexcept {
 /// One of the driver's functions, or null. It is found through the runtime, so that nothing links the driver's library.
 template <class Function> SLUICE_OWN_RUNTIME Function* driver_function(const char* name, unsigned version) noexcept {
   void* function = nullptr;
+#if CUDART_VERSION >= 12050
   const bool found = succeeded(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault));
+#else
+  const bool found =
+      version <= CUDART_VERSION && succeeded(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
+#endif
   return found ? reinterpret_cast<Function*>(function) : nullptr;
 }
+
+/// The GPU of a stream that is not the default one, and is not being captured.
+SLUICE_OWN_RUNTIME int device_of_stream(cudaStream_t stream, const char* who);
 
 } // namespace SLUICE_NAMESPACE::detail

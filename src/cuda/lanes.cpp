@@ -7,6 +7,12 @@
 #include <array>
 #include <utility>
 
+#if CUDART_VERSION < 13000 // The forms that tell of edges had other names.
+#undef cudaStreamGetCaptureInfo
+#define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v3
+#define cudaGraphNodeGetDependencies cudaGraphNodeGetDependencies_v2
+#endif
+
 namespace SLUICE_NAMESPACE::detail {
 namespace {
 

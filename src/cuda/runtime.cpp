@@ -7,7 +7,13 @@
 #include "lanes.hpp"
 
 #include <cuda.h>
+
+#if __has_include(<nvtx3/nvToolsExt.h>) // Some packages of the toolkit leave it out.
 #include <nvtx3/nvToolsExt.h>
+#define SLUICE_NVTX(statement) statement
+#else
+#define SLUICE_NVTX(statement)
+#endif
 
 #include <algorithm>
 #include <array>
@@ -89,10 +95,10 @@ call::call(const char* name, const call_options& options) : name_(name), options
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   check(cudaThreadExchangeStreamCaptureMode(&mode), name_, "use the stream");
   callers_capture_mode_ = mode;
-  nvtxRangePushA(name_);
+  SLUICE_NVTX(nvtxRangePushA(name_));
   try {
     if (stream() != nullptr && !captured_) { // Asking would end the capture, which is on the current device anyway.
-      check(cudaStreamGetDevice(stream(), &device_), name_, "use the stream");
+      device_ = device_of_stream(stream(), name_);
     } else if (options_.device >= 0) {
       device_ = options_.device;
     }
@@ -136,7 +142,7 @@ void call::finish() noexcept { // NOLINT(*-exception-escape): a call with a lane
   if (device_ != callers_device_) {
     succeeded(cudaSetDevice(callers_device_));
   }
-  nvtxRangePop();
+  SLUICE_NVTX(nvtxRangePop());
   auto mode = static_cast<cudaStreamCaptureMode>(callers_capture_mode_);
   succeeded(cudaThreadExchangeStreamCaptureMode(&mode));
 }

@@ -22,7 +22,7 @@ bool is_captured(stream_handle stream, const char* who) {
 int device_of(stream_handle stream, const char* who) {
   int device = current_device(who);
   if (stream != nullptr && !is_captured(stream, who)) {
-    check(cudaStreamGetDevice(stream, &device), who, "use the stream");
+    device = device_of_stream(stream, who);
   }
   return device;
 }

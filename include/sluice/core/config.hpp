@@ -1,6 +1,14 @@
 // Which build this is, and the macros that let one source compile for each.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "sluice needs C++20: pass -std=c++20, or link its CMake target"
+#elif defined(__NVCC__) && (__CUDACC_VER_MAJOR__ * 100) + __CUDACC_VER_MINOR__ < 1204
+#error "sluice needs nvcc 12.4 or later"
+#elif (defined(__clang__) && __clang_major__ < 16) || (!defined(__clang__) && defined(__GNUC__) && __GNUC__ < 12)
+#error "sluice needs g++ 12, clang 16 or later"
+#endif
+
 #include <sluice/version.hpp>
 
 #include <cstddef>

@@ -1,0 +1,58 @@
+# Configures gpu_project/, which gets sluice in the given WAY from what run.cmake has left in TESTS. Checks the GPUs that
+# each file is built for, and compiles the user's file for them.
+cmake_minimum_required(VERSION 3.22)
+
+set(folder "${TESTS}/architectures_${WAY}")
+set(installed "-DCMAKE_PREFIX_PATH=${TESTS}/installed/prefix")
+set(archive "-DCMAKE_PREFIX_PATH=${TESTS}/archive/unpacked/sluice")
+set(subdirectory "-DSLUICE_SOURCE=${SOURCE}")
+set(fetched "-DSLUICE_URL=file://${TESTS}/fetched/origin")
+unset(ENV{CUDAARCHS})
+
+# configure(<how many notes are expected> <option>...)
+function(configure wanted)
+  execute_process(COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/gpu_project" -B "${folder}" -G "${GENERATOR}"
+    "-DCMAKE_CUDA_COMPILER=${NVCC}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${${WAY}}" ${ARGN}
+    ERROR_VARIABLE said RESULT_VARIABLE failed)
+  string(REGEX MATCHALL "sluice: with the CUDA architectures" notes "${said}")
+  list(LENGTH notes count)
+  if(failed OR NOT count EQUAL wanted OR said MATCHES "Warning")
+    message(FATAL_ERROR "With '${ARGN}', where ${wanted} notes were expected, CMake said:\n${said}")
+  endif()
+endfunction()
+
+# Fails unless the object whose path matches is built for exactly those. Sets `command`.
+function(expect object wanted)
+  file(READ "${folder}/compile_commands.json" all)
+  string(JSON count LENGTH "${all}")
+  foreach(number RANGE 1 ${count})
+    math(EXPR number "${number} - 1")
+    string(JSON command GET "${all}" ${number} command)
+    if(command MATCHES "-o [^ ]*${object}")
+      string(REGEX MATCHALL "arch=compute_[0-9a]+" found "${command}")
+      list(TRANSFORM found REPLACE "arch=compute_" "")
+      if(NOT found MATCHES "^${wanted}$")
+        message(FATAL_ERROR "${object} is built for '${found}', and not for '${wanted}'")
+      endif()
+      set(command "${command}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "Nothing builds ${object}")
+endfunction()
+
+file(REMOVE_RECURSE "${folder}")
+configure(0)
+expect(unrelated "(52|75)")
+if(WAY MATCHES "subdirectory|fetched")
+  expect(short_floats "75;80;90a")
+endif()
+expect(uses_sluice "75;80;90a")
+string(REGEX REPLACE "-o [^ ]+" "-o sum.o" command "${command}")
+execute_process(COMMAND sh -c "${command}" WORKING_DIRECTORY "${folder}" COMMAND_ERROR_IS_FATAL ANY)
+
+configure(1 -DCMAKE_CUDA_ARCHITECTURES=75)
+expect(uses_sluice 75)
+configure(0)
+configure(1 -DCMAKE_CUDA_ARCHITECTURES=90)
+configure(0 -DCMAKE_CUDA_ARCHITECTURES=86-real)
