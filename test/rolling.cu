@@ -159,6 +159,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(destinations_odd_addresses_and_graphs, B, test::ba
   }
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_longer_destination_keeps_its_end, B, test::back_ends) {
+  const sl::device_vector<std::uint8_t> x{4, 2, 3, 5};
+  sl::device_vector<std::uint8_t> out(6, 9);
+  sl::per_window(B::policy, x, out, 2, sl::minimum);
+  BOOST_TEST(same(out, {2, 2, 3, 9, 9, 9}));
+}
+
 BOOST_AUTO_TEST_CASE(elements_that_the_kernels_cannot_move) {
   const sl::device_vector<test::with_copy> ones(300, test::with_copy(1));
   const auto sums = sl::to_host(ones | sl::per_window(50, sl::reduce(add_values{})));

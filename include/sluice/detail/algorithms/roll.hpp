@@ -31,7 +31,8 @@ void roll(By by, const call& running, const In& in, const Reducer& reducer, inde
   if constexpr (grid_view<In>) {
     roll_by_runs(by, running, in, reducer, width, out, In::traits.column_major);
   } else {
-    roll_by_runs(by, running, reshape(in, {1, in.extent()}), reducer, width, reshape(out, {1, out.extent()}), false);
+    const index_t windows = in.extent() - width + 1;
+    roll_by_runs(by, running, reshape(in, {1, in.extent()}), reducer, width, reshape(out, {1, windows}), false);
   }
 }
 
