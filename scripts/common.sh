@@ -16,7 +16,7 @@ has_header() { c++ -E -x c++ -include "$1" /dev/null >/dev/null 2>&1; }
 # Whether there is an nvcc new enough for sluice. SLUICE_CUDA=OFF in the environment ignores it.
 has_nvcc() {
   [[ ${SLUICE_CUDA:-ON} != OFF ]] && command -v nvcc >/dev/null &&
-    (($(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p') >= 13))
+    (($(nvcc --version | sed -n 's/.*release \([0-9]*\)\.\([0-9]*\).*/\1 * 100 + \2/p') >= 1204))
 }
 
 has_gpu() { has_nvcc && nvidia-smi -L 2>/dev/null | grep -q '^GPU'; }

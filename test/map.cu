@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(every_form_gives_the_same) {
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_function_of_row_and_column_fills_its_block_alone, B, back_ends) {
-  for (const auto& [rows, cols] : {std::pair{1, 2'049}, {1'025, 1}, {32, 64}, {45, 67}}) {
+  for (const auto& [rows, cols] : std::vector<std::pair<int, int>>{{1, 2'049}, {1'025, 1}, {32, 64}, {45, 67}}) {
     const int stride = cols + 3;
     const auto place = [stride] SLUICE_FN(int i, int j) { return (i * stride) + j; };
     sl::device_vector<int> memory(static_cast<std::size_t>(rows + 1) * stride, -1);

@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(random_numbers_are_philox_at_any_offset, B, back_e
 BOOST_AUTO_TEST_CASE_TEMPLATE(expand_takes_any_spread_of_counts, B, back_ends) {
   auto skewed = test::random_values<int>(1500, 1, 1500);
   std::ranges::for_each(skewed, [](int& count) { count = (1500 / count) - 1; });
-  for (const std::vector<int>& counts : {skewed, {}, {0, 0}, {0, 2000, 0, 0, 1, 1, 0}}) {
+  for (const std::vector<int>& counts : std::vector<std::vector<int>>{skewed, {}, {0, 0}, {0, 2000, 0, 0, 1, 1, 0}}) {
     std::vector<int> expected;
     for (int i = 0; const int count : counts) {
       std::ranges::copy(std::views::iota(i * 1000, (i * 1000) + count), std::back_inserter(expected));

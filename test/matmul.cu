@@ -101,7 +101,7 @@ template <class T> auto planes(T* data, three_sizes lengths, three_sizes strides
                            cuda::std::layout_stride::mapping(cuda::std::dextents<std::size_t, 3>(lengths), strides));
 }
 
-struct less_one {
+struct minus_one {
   template <class T> SLUICE_FN T operator()(T v) const { return v - 1; }
 };
 struct and_one_less {
@@ -338,7 +338,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_planes_of_an_mdspan_are_a_batch, B, back_ends)
     };
     const auto out = planes(scores.data(), {heads, s.rows, s.cols}, {s.cols, heads * s.cols, 1});
     sl::matmul(B::policy, by_head, turned, out, sl::scale{1, 1});
-    BOOST_TEST(test::same(scores | sl::transform(less_one{}), wanted(s.depth)));
+    BOOST_TEST(test::same(scores | sl::transform(minus_one{}), wanted(s.depth)));
 
     const sl::pitched_view first_keys(k.data(), s.cols, s.depth, sl::pitch{heads * s.depth * sizeof(float)});
     sl::matmul(B::policy, by_head, views::transpose(first_keys), out);
@@ -376,14 +376,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_zip_or_a_tee_takes_a_product_with_no_temporary, 
     test::embedded<int> second(s.rows, s.cols, false);
     const auto check = [&] {
       BOOST_TEST(test::same(first.view() | sl::to<sl::device_vector<int>>(), wanted));
-      BOOST_TEST(test::same(second.view(), wanted | std::views::transform(less_one{})));
+      BOOST_TEST(test::same(second.view(), wanted | std::views::transform(minus_one{})));
       BOOST_TEST((first.surroundings_untouched() && second.surroundings_untouched()));
       sl::fill(views::zip(first.view(), second.view()), cuda::std::tuple(0.F, 0));
     };
     test::counting_resource scratch;
     const auto policy = test::by<B>(sl::on(nullptr).memory(scratch));
     const auto lazy = views::matmul(left, views::transpose(right));
-    lazy | views::tee(first.view()) | sl::transform(less_one{}) | sl::into(policy, second.view());
+    lazy | views::tee(first.view()) | sl::transform(minus_one{}) | sl::into(policy, second.view());
     check();
     sl::matmul(policy, left, views::transpose(right), views::zip(first.view(), second.view()),
                sl::epilogue{and_one_less{}});

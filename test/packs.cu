@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_tee_stores_what_is_evaluated_and_no_more, T, sma
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_tee_fills_a_block_by_rows_by_columns_and_transposed, T, small_types) {
-  for (const auto& [rows, cols] : {std::pair<std::size_t, std::size_t>{150, 27}, {131, 133}, {3, 2500}}) {
+  for (const auto& [rows, cols] : std::vector<std::pair<std::size_t, std::size_t>>{{150, 27}, {131, 133}, {3, 2500}}) {
     BOOST_TEST_INFO_SCOPE(rows << " x " << cols);
     const auto values = test::random_values<T>(rows * cols);
     const sl::device_matrix<T> m(rows, cols, values);

@@ -74,7 +74,11 @@ std::size_t free_bytes() {
 
 template <class Function> Function* from_driver(const char* name) {
   void* function = nullptr;
-  BOOST_REQUIRE(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault) == cudaSuccess);
+#if CUDART_VERSION >= 12050
+  BOOST_REQUIRE(cudaGetDriverEntryPointByVersion(name, &function, 12040, cudaEnableDefault) == cudaSuccess);
+#else
+  BOOST_REQUIRE(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault) == cudaSuccess);
+#endif
   return reinterpret_cast<Function*>(function);
 }
 #endif
@@ -219,7 +223,8 @@ BOOST_AUTO_TEST_CASE(persisting_waits_for_no_other_stream) {
 BOOST_AUTO_TEST_CASE(a_stream_of_another_context_gives_the_right_value) {
   const ints x(1000, 1);
   CUcontext context = nullptr;
-  BOOST_REQUIRE(reuse::from_driver<decltype(cuCtxCreate)>("cuCtxCreate")(&context, nullptr, 0, 0) == CUDA_SUCCESS);
+  using create = CUresult(CUcontext*, CUexecAffinityParam*, int, unsigned, CUdevice); // As CUDA 12.4 has it.
+  BOOST_REQUIRE(reuse::from_driver<create>("cuCtxCreate")(&context, nullptr, 0, 0, 0) == CUDA_SUCCESS);
   {
     const auto stream = reuse::own_stream();
     reuse::dawdle<<<1, 1, 0, stream.get()>>>(50'000'000);

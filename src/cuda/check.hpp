@@ -29,9 +29,12 @@ template <class Function> SLUICE_OWN_RUNTIME Function* driver_function(const cha
   void* function = nullptr;
 #if CUDART_VERSION >= 12050
   const bool found = succeeded(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault));
-#else
-  const bool found =
-      version <= CUDART_VERSION && succeeded(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
+#else // The runtime finds only what it knows, but the driver's own search takes a version.
+  using search = int(const char*, void**, int, std::uint64_t, void*);
+  void* find = nullptr;
+  const bool found = succeeded(cudaGetDriverEntryPoint("cuGetProcAddress", &find, cudaEnableDefault)) &&
+                     find != nullptr &&
+                     reinterpret_cast<search*>(find)(name, &function, static_cast<int>(version), 0, nullptr) == 0;
 #endif
   return found ? reinterpret_cast<Function*>(function) : nullptr;
 }

@@ -69,7 +69,7 @@ std::shared_ptr<marker> mark_end(int device, cudaStream_t stream, stream_id id) 
 }
 
 std::shared_ptr<marker> mark_all_streams(int device) {
-  static auto* const current_context = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent", 12000);
+  static auto* const current_context = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent", 12050);
   static auto* const record = driver_function<CUresult(CUcontext, CUevent)>("cuCtxRecordEvent", 12050);
   auto end = std::make_shared<marker>(device, unknown_stream, false);
   static_cast<void>(end->is_passed()); // Any call of the runtime makes its context the current one.

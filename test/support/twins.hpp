@@ -68,8 +68,9 @@ template <class Operands, class Call> std::vector<std::int64_t> outcome(Operands
   } else {
     numbers = numbers_for(given, call(given));
   }
+  using operand_type = decltype(*given.all()[0]);
   for (const auto* operand : given.all()) {
-    if constexpr (sl::device_range<decltype(*operand)>) {
+    if constexpr (sl::device_range<operand_type>) {
       std::ranges::copy(sl::to_host(*operand), std::back_inserter(numbers));
     } else {
       std::ranges::copy(*operand, std::back_inserter(numbers));

@@ -49,8 +49,8 @@ struct distinct_fn {
   SLUICE_USAGE("sl::distinct(x) or sl::distinct(x, out)")
 
 private:
-  template <class Call, class V, class Key>
-  static void insert(auto /*by*/, const Call& running, const V& keys, const key_table<Key>& table,
+  template <class By, class Call, class V, class Key>
+  static void insert(By /*by*/, const Call& running, const V& keys, const key_table<Key>& table,
                      key_outlook /*outlook*/) {
     const auto sink = [&]<class In>(const In& in) {
       write(running, in, sink_view<element_t<In>, insert_key<Key>, 4>({table}, keys.extent()));

@@ -20,7 +20,7 @@ concept tuple_like = requires { cuda::std::tuple_size<T>::value; };
 template <class T>
 concept printable = streamable<T> || tuple_like<T> || short_float<T> || std::constructible_from<float, T>;
 
-template <class T> void print_element(std::same_as<std::ostream> auto& out, const T& value) {
+template <std::same_as<std::ostream> Stream, class T> void print_element(Stream& out, const T& value) {
   if constexpr (std::same_as<T, bool>) {
     out << (value ? "true" : "false");
   } else if constexpr (std::is_arithmetic_v<T>) {

@@ -23,6 +23,10 @@ template <class T, int Cols, int Cluster> struct tensor_arithmetic : tensor_geom
 
   /// The layouts and the width are spelt in the instruction, so each choice of them has a loop of its own.
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
+#if __CUDACC_VER_MAJOR__ < 13 // Its ptxas would wait after each instruction, for lack of knowing where the sums start.
+    sums = sums_type(0);
+    settle(sums.held);
+#endif
     if constexpr (a_layout == layout::along_depth) {
       choose_width<true, true>(sums, stages, job);
     } else if (job.a_along_depth) {
