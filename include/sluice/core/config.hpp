@@ -9,6 +9,11 @@
 #error "sluice needs g++ 12, clang 16 or later"
 #endif
 
+// nvcc 12.4 hands the host compiler a device function that returns `auto` as `void`, and leaves its [[nodiscard]] on.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+#pragma GCC diagnostic ignored "-Wattributes"
+#endif
+
 #include <sluice/version.hpp>
 
 #include <cstddef>
