@@ -4,6 +4,7 @@
 
 namespace bench {
 namespace {
+namespace of_rolling {
 
 constexpr std::size_t elements = 100'000'000;
 
@@ -90,5 +91,6 @@ const suite rolling("rolling", [] {
   all.time_lines(10'000, 1'000);
 });
 
+} // namespace of_rolling
 } // namespace
 } // namespace bench

@@ -7,6 +7,7 @@
 
 namespace bench {
 namespace {
+namespace of_stencils {
 
 using byte = std::uint8_t;
 namespace views = sl::views;
@@ -259,5 +260,6 @@ const suite stencils("stencils", [] {
   bytes();
 });
 
+} // namespace of_stencils
 } // namespace
 } // namespace bench

@@ -26,6 +26,7 @@ template <class Reducer, class Out, class Tuning, bool Scattered = false> struct
   memory_view<span<state>> block_totals;
   unsigned* finished_blocks;
 
+  // NOLINTNEXTLINE(modernize-pass-by-value): a reducer is copied to the GPU, so a move saves nothing.
   grid_fold(const workspace& space, const Reducer& folding, const Out& to)
       : reducer(folding), out(to), block_totals(span<state>(static_cast<state*>(space.partials), most_blocks)),
         finished_blocks(static_cast<unsigned*>(space.zeroed)) {}
