@@ -96,7 +96,7 @@ endforeach()
 if(SLUICE_CUDA)
   target_sources(test_cuda PRIVATE matmul_plain.cpp)
   # Once more, with the kernels that other GPUs get.
-  add_test_run(cuda matmul_portable test_cuda matmul_suite)
+  add_test_run(cuda matmul_portable test_cuda matmul_suite,epilogues_suite)
   set_tests_properties(cuda.matmul_portable PROPERTIES ENVIRONMENT SLUICE_PORTABLE=1)
   set_tests_properties(cuda.pitfalls cuda.reuse PROPERTIES RUN_SERIAL ON) # They read how much of the GPU's memory is free.
   if(SLUICE_TESTS_RUN_ON_GPU)

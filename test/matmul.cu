@@ -37,6 +37,7 @@ std::vector<sizes> edge_shapes() {
   std::vector<sizes> shapes{{1, 1, 1}, {33, 65, 17}, {129, 3, 33}, {2, 131, 16}, {3, 5, 1100}};
   if (!test::keep_small()) {
     shapes.insert(shapes.end(), {{128, 256, 128},
+                                 {200, 176, 40},
                                  {127, 255, 63},
                                  {257, 257, 129},
                                  {16, 1030, 520},
@@ -100,21 +101,6 @@ template <class T> auto planes(T* data, three_sizes lengths, three_sizes strides
   return cuda::std::mdspan(data,
                            cuda::std::layout_stride::mapping(cuda::std::dextents<std::size_t, 3>(lengths), strides));
 }
-
-struct minus_one {
-  template <class T> SLUICE_FN T operator()(T v) const { return v - 1; }
-};
-struct and_one_less {
-  SLUICE_FN cuda::std::tuple<int, int> operator()(sl::index_t /*i*/, sl::index_t /*j*/, int v) const {
-    return {v, v - 1};
-  }
-};
-
-struct add_position {
-  SLUICE_FN float operator()(sl::index_t i, sl::index_t j, float v) const {
-    return v + static_cast<float>((1000 * i) + j);
-  }
-};
 
 /// A tiled product reads each element of a lazy operand once, where inner products would read it for every column.
 struct counted {
@@ -212,28 +198,6 @@ BOOST_AUTO_TEST_CASE(a_layout_left_batch_may_be_stacked_or_side_by_side) {
   BOOST_TEST(test::same(sl::matmul(columns(stored.data(), 2, 4), b, sl::batch{2}), {31, 42, 7500, 8600}));
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(an_epilogue_sees_each_element_once_after_the_scale, B, back_ends) {
-  for (const sizes s : {sizes{131, test::scaled(300, 5), 20}, sizes{3, 70, 4000}}) {
-    const numbers a(s.rows, s.depth, -9, 9);
-    const numbers b(s.depth, s.cols, -9, 9);
-    sl::device_vector<unsigned> calls(1);
-    unsigned* counter = calls.data();
-    const auto mark = [counter] SLUICE_FN(sl::index_t i, sl::index_t j, float v) {
-      test::count_call(counter);
-      return static_cast<int>(add_position{}(i, j, v));
-    };
-    const sl::device_matrix<int> c =
-        sl::matmul(B::policy, a.as<std::int8_t>(), b.as<std::int8_t>(), sl::epilogue{mark}, sl::scale{0.5F});
-    std::vector<int> expected = test::product_of(a, b);
-    for (std::size_t i = 0; i < expected.size(); ++i) {
-      const auto [row, col] = std::ldiv(static_cast<long>(i), static_cast<long>(s.cols));
-      expected[i] = static_cast<int>(add_position{}(row, col, 0.5F * static_cast<float>(expected[i])));
-    }
-    BOOST_TEST(test::same(c, expected));
-    BOOST_TEST(calls[0] == expected.size());
-  }
-}
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_semiring_replaces_the_arithmetic, B, back_ends) {
   const sl::semiring min_plus{cuda::minimum<>{}, std::plus<>{}, infinity};
   for (const sizes s : {sizes{130, test::scaled(140, 9), 37}, sizes{4, 3, 3000}, sizes{2, 2, 0}}) {
@@ -266,6 +230,12 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(operands_may_be_vectors_or_lazy, B, back_ends) {
   BOOST_TEST(test::same(sl::matmul(B::policy, y, m), {-10.F, -14.F, -18.F}));
   BOOST_TEST(test::same(sl::matmul(B::policy, m | sl::transform(test::twice{}), views::transpose(m)),
                         {28.F, 64.F, 64.F, 154.F}));
+
+  const sl::device_vector<float> down(13, 2); // Neither ends on 16 bytes, nor has memory after it.
+  const sl::device_vector<float> across(21, 3);
+  BOOST_TEST(
+      test::same(sl::matmul(B::policy, sl::pitched_view(down.data(), 13, 1), sl::pitched_view(across.data(), 1, 21)),
+                 std::vector(273, 6.F)));
 
   const numbers a(test::scaled(1500, 40), 1037, -9, 9);
   const numbers x(a.cols, 1, -9, 9);
@@ -338,7 +308,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_planes_of_an_mdspan_are_a_batch, B, back_ends)
     };
     const auto out = planes(scores.data(), {heads, s.rows, s.cols}, {s.cols, heads * s.cols, 1});
     sl::matmul(B::policy, by_head, turned, out, sl::scale{1, 1});
-    BOOST_TEST(test::same(scores | sl::transform(minus_one{}), wanted(s.depth)));
+    BOOST_TEST(test::same(scores | sl::transform(test::minus_one{}), wanted(s.depth)));
 
     const sl::pitched_view first_keys(k.data(), s.cols, s.depth, sl::pitch{heads * s.depth * sizeof(float)});
     sl::matmul(B::policy, by_head, views::transpose(first_keys), out);
@@ -363,33 +333,6 @@ BOOST_AUTO_TEST_CASE(planes_may_lie_any_way_and_must_match) {
   BOOST_CHECK_THROW(sl::matmul(stacked, stacked, sl::batch{2}), sl::shape_error);
   sl::matmul(stacked, stacked, interleaved);
   BOOST_TEST(test::same(x, {7, 67, 10, 78, 15, 91, 22, 106}));
-}
-
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_zip_or_a_tee_takes_a_product_with_no_temporary, B, back_ends) {
-  for (const sizes s : {sizes{3, 5, 7}, sizes{test::scaled(300, 130), test::scaled(520, 131), 16}}) {
-    const numbers a(s.rows, s.depth, -9, 9);
-    const numbers b(s.cols, s.depth, -9, 9);
-    const auto left = a.as<std::int8_t>();
-    const auto right = b.as<std::int8_t>();
-    const auto wanted = sl::to_host(sl::matmul(left, views::transpose(right)));
-    test::embedded<float> first(s.rows, s.cols, true);
-    test::embedded<int> second(s.rows, s.cols, false);
-    const auto check = [&] {
-      BOOST_TEST(test::same(first.view() | sl::to<sl::device_vector<int>>(), wanted));
-      BOOST_TEST(test::same(second.view(), wanted | std::views::transform(minus_one{})));
-      BOOST_TEST((first.surroundings_untouched() && second.surroundings_untouched()));
-      sl::fill(views::zip(first.view(), second.view()), cuda::std::tuple(0.F, 0));
-    };
-    test::counting_resource scratch;
-    const auto policy = test::by<B>(sl::on(nullptr).memory(scratch));
-    const auto lazy = views::matmul(left, views::transpose(right));
-    lazy | views::tee(first.view()) | sl::transform(minus_one{}) | sl::into(policy, second.view());
-    check();
-    sl::matmul(policy, left, views::transpose(right), views::zip(first.view(), second.view()),
-               sl::epilogue{and_one_less{}});
-    check();
-    BOOST_TEST((s.rows == 3 || scratch.most_live < wanted.size()));
-  }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(empty_products_are_no_error, B, back_ends) {

@@ -12,10 +12,11 @@ namespace {
 
 using test::sizes;
 
-/// Enough tiles to fill a GPU: in whole rounds, with narrower tiles, with a split tail, and all split. Then thin ones.
+/// Enough tiles to fill a GPU: in whole rounds, with narrower and wider tiles, with a split tail, and all split. Then
+/// thin ones.
 std::vector<sizes> large_shapes() {
   if (test::keep_small()) {
-    return {{1100, 2500, 70}};
+    return {{2040, 2470, 70}};
   }
   return {{2000, 2040, 400},  {1800, 2500, 1100}, {2555, 2507, 333}, {4090, 1090, 1999},
           {300, 290, 20'000}, {9000, 3, 700},     {5, 9000, 700}};
@@ -41,11 +42,12 @@ template <class T> bool same_bytes(const sl::device_vector<T>& x, const sl::devi
 }
 
 /// matmul.cu checks the fallback against the host. Here it stands in for the host, which would take minutes.
-/// The bits of `form` turn a, turn b, and misalign all three.
-template <class T, class C> void check_against_fallback(sizes s, unsigned form, sl::precision chosen) {
+/// The bits of `form` turn a, turn b, and misalign all three. A row is `extra` longer than a multiple of 16.
+template <class T, class C>
+void check_against_fallback(sizes s, unsigned form, sl::precision chosen, std::size_t extra = 0) {
   const std::size_t count = form % 3 == 2 ? 2 : 1;
   const std::size_t skew = form / 4;
-  const auto stride = [&](std::size_t cols) { return ((cols + 16) / 16 * 16) + skew; };
+  const auto stride = [&](std::size_t cols) { return ((cols + 16) / 16 * 16) + skew + extra; };
   const auto view_of = [&]<class E>(sl::device_vector<E>& memory, std::size_t start, std::size_t rows,
                                     std::size_t cols) {
     return sl::pitched_view<E>(memory.data() + start + skew, count * rows, cols, sl::pitch{stride(cols) * sizeof(E)});
@@ -97,6 +99,13 @@ BOOST_AUTO_TEST_CASE(large_products_of_narrow_types_agree_with_the_fallback) {
   check_large_shapes<__nv_bfloat16, float>();
   check_large_shapes<std::int8_t, int>();
   check_large_shapes<std::uint8_t, int>();
+}
+
+BOOST_AUTO_TEST_CASE(rows_may_start_within_a_sector, *boost::unit_test::precondition(test::at_full_size)) {
+  for (unsigned form = 0; form < 4; ++form) {
+    check_against_fallback<__half, __half>({8000, 5000, 520}, form, sl::precision::full, 8); // Worth a copy.
+    check_against_fallback<__half, float>({1800, 2500, 270}, form, sl::precision::full, 8);
+  }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_plain_file_can_multiply, B, decltype(std::tuple<test::kernels, test::fallback>())) {

@@ -87,26 +87,34 @@ template <class Bits, class T> strided_view<Bits, 3> scattered_rows(const operan
 } // namespace
 
 template <class T>
-held_operand<T> repacked(const call& running, operand<T> from, index_t batches, layout wanted,
+held_operand<T> repacked(const call& running, operand<T> from, index_t batches, operand_form wanted,
                          const unsigned* findings) {
   constexpr index_t size = sizeof(T);
   batches = from.matrices(batches);
   from.matrix_pitch = batches == 1 ? 0 : from.matrix_pitch;
-  if (batches == 1 && from.lines == 1 && from.pitch == size && wanted != layout::across_lines) {
+  if (batches == 1 && from.lines == 1 && from.pitch == size && wanted.order != layout::across_lines) {
     from.order = layout::along_depth; // A dense column lies as a row does.
   }
-  if (batches * from.stored().rows == 1) {
-    from.pitch = round_up(from.stored().cols * size, 16);
+  const bool is_one_row = batches * from.stored().rows == 1;
+  if (is_one_row) {
+    from.pitch = round_up(from.stored().cols * size, sector_bytes);
   }
   operand<T> to = from;
-  to.order = wanted == layout::either ? from.order : wanted;
-  if (from.depth == 0 || (from.is_aligned() && to.order == from.order)) {
+  to.order = wanted.order == layout::either ? from.order : wanted.order;
+  const index_t length = to.stored().cols * size;
+  const bool is_long = length >= 128;
+  // The sanitizer would stop the kernel where a row has no padding after it, and report padding that is unset.
+  const bool seems_overrun = wanted.copies_pieces && length % 16 != 0 && (is_one_row || zeroes_padding());
+  const bool is_aligned = from.is_aligned(wanted.on_sectors && is_long ? sector_bytes : 16);
+  if (from.depth == 0 || (is_aligned && to.order == from.order && !seems_overrun)) {
     return {from, {}};
   }
   // Rows that start on a cache line are the fastest to read, but short ones would be mostly padding.
-  const index_t length = to.stored().cols * size;
-  to.pitch = round_up(length, length < 128 ? 16 : 128);
+  to.pitch = round_up(length, is_long ? 128 : 16);
   auto storage = buffer<T>::scratch(running, batches * to.stored().rows * (to.pitch / size));
+  if (zeroes_padding()) {
+    running.set_bytes(storage.data(), 0, storage.size() * sizeof(T));
+  }
   to.data = storage.data();
   to.matrix_pitch = batches == 1 ? 0 : to.stored().rows * to.pitch;
 
@@ -126,11 +134,13 @@ held_operand<T> repacked(const call& running, operand<T> from, index_t batches, 
   return {to, std::move(storage)};
 }
 
-template held_operand<float> repacked(const call&, operand<float>, index_t, layout, const unsigned*);
-template held_operand<double> repacked(const call&, operand<double>, index_t, layout, const unsigned*);
-template held_operand<__half> repacked(const call&, operand<__half>, index_t, layout, const unsigned*);
-template held_operand<__nv_bfloat16> repacked(const call&, operand<__nv_bfloat16>, index_t, layout, const unsigned*);
-template held_operand<std::int8_t> repacked(const call&, operand<std::int8_t>, index_t, layout, const unsigned*);
-template held_operand<std::uint8_t> repacked(const call&, operand<std::uint8_t>, index_t, layout, const unsigned*);
+template held_operand<float> repacked(const call&, operand<float>, index_t, operand_form, const unsigned*);
+template held_operand<double> repacked(const call&, operand<double>, index_t, operand_form, const unsigned*);
+template held_operand<__half> repacked(const call&, operand<__half>, index_t, operand_form, const unsigned*);
+template held_operand<__nv_bfloat16> repacked(const call&, operand<__nv_bfloat16>, index_t, operand_form,
+                                              const unsigned*);
+template held_operand<std::int8_t> repacked(const call&, operand<std::int8_t>, index_t, operand_form, const unsigned*);
+template held_operand<std::uint8_t> repacked(const call&, operand<std::uint8_t>, index_t, operand_form,
+                                             const unsigned*);
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -132,10 +132,13 @@ struct split_kernel : prepare_tuning {
 } // namespace
 
 split_operand split_into_halves(const call& running, operand<float> from, index_t batches, unsigned* findings) {
-  const held_operand<float> source = repacked(running, from, batches, layout::along_depth);
+  const held_operand<float> source = repacked(running, from, batches, {layout::along_depth});
   const index_t lines = batches * from.lines;
   const index_t stride = round_up(from.depth, row_bytes / sizeof(__half));
   auto storage = buffer<__half>::scratch(running, 2 * lines * stride);
+  if (zeroes_padding()) {
+    running.set_bytes(storage.data(), 0, storage.size() * sizeof(__half));
+  }
   auto exponents = buffer<int>::scratch(running, lines);
 
   const span<const float> floats(source.data, static_cast<std::size_t>(from.depth));

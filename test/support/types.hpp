@@ -56,6 +56,10 @@ struct below {
   template <class T> SLUICE_FN bool operator()(T v) const { return static_cast<int>(v) < limit; }
 };
 
+struct minus_one {
+  template <class T> SLUICE_FN T operator()(T v) const { return v - 1; }
+};
+
 struct twice {
   template <class T> SLUICE_FN T operator()(T v) const { return static_cast<T>(v + v); }
 };

@@ -217,8 +217,8 @@ void trace(const call& running, index_t size, const char* fallback_reason = null
 /// Prints which of several kernels the next launches are, and why.
 void trace_choice(const call& running, const char* kernel, const char* reason);
 
-/// Under SLUICE_ZERO_PADDING=1, new memory for structs that may have padding is zeroed. Wide loads read that
-/// padding, which compute-sanitizer's initcheck would otherwise report.
+/// Under SLUICE_ZERO_PADDING=1, new memory for structs that may have padding is zeroed, and so is the padding after a
+/// product's rows. compute-sanitizer's initcheck would otherwise report wide loads there.
 bool zeroes_padding();
 
 /// `count * size`, or `out_of_memory` where that overflows.

@@ -2,8 +2,7 @@
 //
 //   put(matrix, at, sum)                   Finishes one element and stores it.
 //   put_runs<Count>(place, sums, matrix)   The same for the packs `sums(i)`, which lie from `place(i)` on. All that
-//   they
-//                                          need is loaded before any is stored.
+//                                          they need is loaded before any is stored.
 //   takes_runs_of(length)                  Whether it can, for runs that start on a multiple of their length.
 #pragma once
 
@@ -18,6 +17,8 @@ namespace SLUICE_NAMESPACE::detail {
 
 /// The scale and the epilogue. Either may be `absent`.
 template <class Scale, class Epilogue> struct last_touches {
+  static constexpr bool has_epilogue = !std::same_as<Epilogue, absent>;
+
   Scale scaling;
   mutable Epilogue f;
 
@@ -31,14 +32,24 @@ template <class Scale, class Epilogue> struct last_touches {
 
   /// What to store at `at`, where `old()` is now.
   template <class C, class Acc, class Old>
-  [[nodiscard]] SLUICE_DEVICE C finished(cell at, const Acc& sum, [[maybe_unused]] bool adds_c,
-                                         [[maybe_unused]] const Old& old) const {
+  [[nodiscard]] SLUICE_DEVICE C finished(cell at, const Acc& sum, bool adds_c, const Old& old) const {
+    return after_epilogue<C>(at, scaled<C>(sum, adds_c, old));
+  }
+
+  template <class C, class Acc, class Old>
+  [[nodiscard]] SLUICE_DEVICE auto scaled(const Acc& sum, [[maybe_unused]] bool adds_c,
+                                          [[maybe_unused]] const Old& old) const {
     auto value = times_alpha(sum);
     if constexpr (!std::same_as<Scale, absent> && !is_tuple<C>) {
       if (adds_c) {
         value = value + (scaling.beta * convert<decltype(value)>(old()));
       }
     }
+    return value;
+  }
+
+  template <class C, class Value>
+  [[nodiscard]] SLUICE_DEVICE C after_epilogue([[maybe_unused]] cell at, Value value) const {
     if constexpr (std::same_as<Epilogue, absent>) {
       return convert<C>(value);
     } else {
@@ -46,7 +57,6 @@ template <class Scale, class Epilogue> struct last_touches {
     }
   }
 
-private:
   template <class Acc> [[nodiscard]] SLUICE_DEVICE auto times_alpha(const Acc& sum) const {
     if constexpr (std::same_as<Scale, absent>) {
       return sum;
@@ -96,11 +106,23 @@ template <class C, class Scale, class Epilogue> struct product_output : last_tou
   template <int Count, class Place, class Sums>
   SLUICE_DEVICE void put_runs(Place place, Sums sums, index_t matrix) const {
     constexpr int length = length_of_pack<decltype(sums(0))>;
+    slot<decltype(this->times_alpha(sums(0)[0]))> scaled[Count * length];
+    const auto scale_all = [&](bool adds_c) {
+      SLUICE_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        const auto old = adds_c ? load_run<length>(address(matrix, place(i))) : pack<C, length>{};
+        SLUICE_UNROLL
+        for (int k = 0; k < length; ++k) {
+          scaled[(i * length) + k].set(this->template scaled<C>(sums(i)[k], adds_c, [&] { return old[k]; }));
+        }
+      }
+    };
+    this->reads_c() ? scale_all(true) : scale_all(false); // One branch, not one for each element.
     pack<C, length> values[Count];
     SLUICE_UNROLL
     for (int i = 0; i < Count * length; ++i) {
       values[i / length].set(i % length,
-                             finish(matrix, place(i / length) + (i % length), sums(i / length)[i % length]));
+                             this->template after_epilogue<C>(place(i / length) + (i % length), scaled[i].value));
     }
     SLUICE_UNROLL
     for (int i = 0; i < Count; ++i) {
@@ -112,6 +134,19 @@ template <class C, class Scale, class Epilogue> struct product_output : last_tou
           replace(address(matrix, place(i))[k], values[i][k]);
         }
       }
+    }
+  }
+
+  template <int Length> SLUICE_DEVICE static pack<C, Length> load_run(const C* from) {
+    if constexpr (wide_access<C, Length>::pays) {
+      return wide_access<C, Length>::load(from);
+    } else {
+      pack<C, Length> run;
+      SLUICE_UNROLL
+      for (int k = 0; k < Length; ++k) {
+        run.set(k, from[k]);
+      }
+      return run;
     }
   }
 #endif

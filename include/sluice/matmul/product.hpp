@@ -28,9 +28,9 @@ template <class T> struct operand {
   [[nodiscard]] bool is_shared() const { return matrix_pitch == 0; }
   [[nodiscard]] index_t matrices(index_t batches) const { return is_shared() ? 1 : batches; }
 
-  /// Whether every stored row starts on 16 bytes.
-  [[nodiscard]] bool is_aligned() const {
-    return (reinterpret_cast<std::uintptr_t>(data) | pitch | matrix_pitch) % 16 == 0;
+  /// Whether every stored row starts on so many bytes.
+  [[nodiscard]] bool is_aligned(index_t bytes = 16) const {
+    return (reinterpret_cast<std::uintptr_t>(data) | pitch | matrix_pitch) % bytes == 0;
   }
 
   [[nodiscard]] SLUICE_FN bool along_depth() const { return order == layout::along_depth; }

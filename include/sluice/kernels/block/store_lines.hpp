@@ -6,8 +6,6 @@
 
 namespace SLUICE_NAMESPACE::detail {
 
-inline constexpr int sector_bytes = 32; ///< The least that memory reads or writes.
-
 /// A block's threads laid over rows of `length` places. Each keeps to a few columns, so that its steps are constant.
 template <int Threads> struct thread_grid {
   static constexpr int widest = Threads < 64 ? Threads : 64;

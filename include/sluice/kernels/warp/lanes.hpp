@@ -6,6 +6,7 @@
 namespace SLUICE_NAMESPACE::detail {
 
 inline constexpr int warp_size = 32;
+inline constexpr int sector_bytes = 32; ///< The least that memory reads or writes.
 
 SLUICE_DEVICE int lane_index() { return simt::thread_index() & (warp_size - 1); }
 SLUICE_DEVICE int warp_index() { return static_cast<int>(static_cast<unsigned>(simt::thread_index()) / warp_size); }

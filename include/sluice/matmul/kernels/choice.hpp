@@ -1,6 +1,7 @@
 // Picks the tile for a product, and prepares its operands.
 //
-// A `Pipeline` provides `tiling_of<Arithmetic>(call)`, and `launch(call, product, arithmetic, cuts, sink, findings)`.
+// A `Pipeline` provides `tiling_of<Arithmetic>(call)`, `copies_pieces`, and
+// `launch(call, product, arithmetic, cuts, sink, findings)`.
 #pragma once
 
 #include <sluice/matmul/kernels/float_arithmetic.hpp>
@@ -19,7 +20,8 @@ template <class... Arithmetics> struct tiles {};
 
 template <tile_choice Choice, class First, class Second, class... Rest>
 auto compiled(tiles<First, Second, Rest...> /*all*/) {
-  return std::conditional_t<Choice == tile_choice::all, tiles<First, Second, Rest...>, tiles<First, Second>>{};
+  constexpr bool takes_all = Choice == tile_choice::all || (Rest::hands_over || ...);
+  return std::conditional_t<takes_all, tiles<First, Second, Rest...>, tiles<First, Second>>{};
 }
 
 using double_tiles = tiles<warp_arithmetic<double, 128>, warp_arithmetic<double, 32>>;
@@ -39,17 +41,41 @@ inline bool split_pays(const product<float>& p) {
          p.size() >= (index_t{1} << 31U) / p.depth();
 }
 
+template <class T> index_t clocks_to_copy(const operand<T>& from, index_t batches) {
+  return extra_pass_clocks(from.matrices(batches) * count_of(from.stored()) * index_t{sizeof(T)});
+}
+
+struct tile_plan : product_plan {
+  operand_form a;
+  operand_form b;
+};
+
 /// The plan for one arithmetic, with the time to turn the operands that it cannot read as they are.
 template <class Pipeline, class Arithmetic, class Consumer, class T>
-product_plan plan_for_tile(const call& running, const product<T>& p) {
-  const auto turning = [&](const operand<T>& from, layout wanted) {
-    const bool as_it_is = wanted == layout::either || wanted == from.order;
-    return as_it_is ? 0 : extra_pass_clocks(from.matrices(p.batches) * count_of(from.stored()) * index_t{sizeof(T)});
+tile_plan plan_for_tile(const call& running, const product<T>& p) {
+  const auto as_it_is = [](const operand<T>& from, layout wanted) {
+    return wanted == layout::either || wanted == from.order;
   };
-  product_plan plan = Consumer::plan(
-      p, {Pipeline::template tiling_of<Arithmetic>(running), Arithmetic::step_clocks, Arithmetic::narrowest});
-  plan.clocks += turning(p.a, Arithmetic::a_layout) + turning(p.b, Arithmetic::b_layout);
-  return plan;
+  const auto loading = [&](const operand<T>& from, layout wanted, index_t lines) {
+    const bool is_odd = as_it_is(from, wanted) && from.pitch % sector_bytes == sector_bytes / 2;
+    return lines * (is_odd ? plan_tuning::clocks_per_100_odd_lines : plan_tuning::clocks_per_100_lines) / 100;
+  };
+  const tiling tile = Pipeline::template tiling_of<Arithmetic>(running);
+  const index_t loads = loading(p.a, Arithmetic::a_layout, tile.rows) + loading(p.b, Arithmetic::b_layout, tile.cols);
+  const product_plan plan = Consumer::plan(p, {tile, Arithmetic::step_clocks, Arithmetic::narrowest,
+                                               Arithmetic::cluster > 1 ? loads : 0, Arithmetic::hands_over});
+
+  const auto turning = [&](const operand<T>& from, layout wanted) {
+    return as_it_is(from, wanted) ? 0 : clocks_to_copy(from, p.batches);
+  };
+  const auto form_of = [&](const operand<T>& from, layout wanted, index_t lines) {
+    const index_t loss = plan.clocks * plan_tuning::odd_lines_percent / 100 * lines / (tile.rows + tile.cols);
+    const bool realigns = Arithmetic::minds_sectors && from.along_depth() && loss > clocks_to_copy(from, p.batches);
+    return operand_form{wanted, realigns, Pipeline::copies_pieces};
+  };
+  return {{plan.cut, plan.clocks + turning(p.a, Arithmetic::a_layout) + turning(p.b, Arithmetic::b_layout)},
+          form_of(p.a, Arithmetic::a_layout, tile.rows),
+          form_of(p.b, Arithmetic::b_layout, tile.cols)};
 }
 
 struct no_rival {
@@ -62,11 +88,9 @@ template <class Pipeline, class... Arithmetics, class T, class Consumer, class R
 void run_fastest(tiles<Arithmetics...> /*choices*/, const call& running, const product<T>& p, const Consumer& consumer,
                  const unsigned* findings = nullptr, Rival launch_rival = {}) {
   const std::array plans{plan_for_tile<Pipeline, Arithmetics, Consumer>(running, p)...};
-  const std::array a_layouts{Arithmetics::a_layout...};
-  const std::array b_layouts{Arithmetics::b_layout...};
   const auto best = std::ranges::min_element(plans, {}, &product_plan::clocks) - plans.begin();
-  const auto a = repacked(running, p.a, p.batches, a_layouts.at(best), findings);
-  const auto b = repacked(running, p.b, p.batches, b_layouts.at(best), findings);
+  const auto a = repacked(running, p.a, p.batches, plans.at(best).a, findings);
+  const auto b = repacked(running, p.b, p.batches, plans.at(best).b, findings);
   const product<T> ready{a, b, p.batches};
   const cuts cut = plans.at(best).cut;
   consumer.run(running, p, cut, [&](const auto& sink) {

@@ -23,10 +23,10 @@ template <tile_choice Choice, class T, class Algebra, class Consumer>
   requires built_in_product<T, T, Algebra>
 void run_best_kernel(const call& running, const product<T>& p, const Algebra& algebra, const Consumer& consumer) {
   using Sink = typename Consumer::sink;
-  const char* const not_hopper = hopper::kernels::obstacle<Sink>(running, p);
+  const char* const not_hopper = hopper::kernels<Sink>::obstacle(running, p);
   if (not_hopper == nullptr) {
     trace_choice(running, "Hopper's kernel", "the GPU and the build are for sm_90a");
-    run_pipeline_for<hopper::kernels, Choice>(running, p, algebra, consumer);
+    run_pipeline_for<hopper::kernels<Sink>, Choice>(running, p, algebra, consumer);
     return;
   }
   if constexpr (oldest_architecture < 800) {

@@ -11,6 +11,9 @@ struct kernel_costs {
   tiling tile;
   index_t step_clocks;           ///< About how long a whole tile's step takes.
   index_t narrowest = tile.cols; ///< Down to this width, a narrower tile takes less time in proportion.
+  index_t load_clocks = 0;       ///< How long the step's loads take while every worker loads, if that may be longer.
+  bool hands_over = false;       ///< Whether a tile is stored while the next is multiplied. It is then never split.
+  index_t col_clocks = plan_tuning::clocks_per_tile_col;
 };
 
 /// How to cut a product for one kernel, and about how many clock cycles it then takes.
@@ -32,7 +35,12 @@ public:
         tiles_(per_col_ * ceil_div(cols_, kernel.tile.cols)), steps_(ceil_div(p.depth(), kernel.tile.depth)) {}
 
   [[nodiscard]] product_plan best() const {
-    return std::ranges::min({whole_tiles(), narrower_tiles(), split_depth()}, {}, &product_plan::clocks);
+    product_plan unsplit = std::ranges::min(whole_tiles(), narrower_tiles(), {}, &product_plan::clocks);
+    if (kernel_.hands_over) { // Nothing hides the last tile's store.
+      unsplit.clocks += kernel_.tile.cols * plan_tuning::clocks_per_finished_col;
+      return unsplit;
+    }
+    return std::ranges::min(unsplit, split_depth(), {}, &product_plan::clocks);
   }
 
   /// For a row fold, whose items are runs of whole tiles.
@@ -64,7 +72,8 @@ private:
   /// The columns of tiles that fit in full rounds stay whole. The depth of the others is shared among the workers.
   [[nodiscard]] product_plan split_depth() const {
     const tiling& tile = kernel_.tile;
-    const index_t head_cols = tiles_ / tile.workers * tile.workers / per_col_ * tile.cols / widest_tile * widest_tile;
+    const index_t unit = std::max(tile.cols, plan_tuning::head_unit);
+    const index_t head_cols = tiles_ / tile.workers * tile.workers / per_col_ * tile.cols / unit * unit;
     product_plan best = whole_tiles();
     if (head_cols >= cols_) {
       return best;
@@ -85,8 +94,16 @@ private:
   [[nodiscard]] index_t rounds(index_t items) const { return ceil_div(items, kernel_.tile.workers); }
 
   [[nodiscard]] index_t item_clocks(index_t width, index_t splits = 1) const {
-    return (ceil_div(steps_, splits) * kernel_.step_clocks * width / kernel_.tile.cols) +
-           (width * plan_tuning::clocks_per_tile_col);
+    const tiling& tile = kernel_.tile;
+    const index_t steps = ceil_div(steps_, splits);
+    const index_t loading =
+        tiles_ > tile.workers ? kernel_.load_clocks * (tile.rows + width) / (tile.rows + tile.cols) : 0;
+    const index_t multiplying = std::max(steps * kernel_.step_clocks * width / tile.cols, steps * loading);
+    if (kernel_.hands_over) {
+      return std::max(multiplying, width * plan_tuning::clocks_per_finished_col) +
+             (width * plan_tuning::clocks_per_handed_col);
+    }
+    return multiplying + (width * kernel_.col_clocks);
   }
 
   kernel_costs kernel_;

@@ -48,6 +48,8 @@ template <class T, int Rows, int Cols, int Cluster, int Planes = 1, int LineByte
 
   static constexpr int narrowest = Cols;
   static constexpr bool rounds_to_tf32 = false;
+  static constexpr bool hands_over = false;    ///< Whether other warps store its sums.
+  static constexpr bool minds_sectors = false; ///< Whether it is much slower on lines that start within a sector.
 
   /// Unless warps lie side by side, which only a sink that stores can take.
   SLUICE_DEVICE static int first_col(int /*warp*/) { return 0; }
@@ -85,6 +87,18 @@ SLUICE_DEVICE tile_job job_for(index_t depth, bool a_along_depth, bool b_along_d
           rows,
           cols,
           warp};
+}
+
+/// Calls `use(a_along_depth, b_along_depth)` with constants, so that each choice of layouts has a loop of its own.
+template <layout Layout, class Use> SLUICE_DEVICE void with_layouts([[maybe_unused]] const tile_job& job, Use use) {
+  constexpr std::true_type along;
+  if constexpr (Layout == layout::along_depth) {
+    use(along, along);
+  } else if (constexpr std::false_type across; job.a_along_depth) {
+    job.b_along_depth ? use(along, along) : use(along, across);
+  } else {
+    job.b_along_depth ? use(across, along) : use(across, across);
+  }
 }
 
 } // namespace SLUICE_NAMESPACE::detail

@@ -31,7 +31,7 @@ template <class Acc, class Output> struct store_sink {
     first.row += item.matrix * extent.rows;
     if (item.split >= 0) {
       parts.store(sums, item.split, first, left);
-    } else if (Fragment::all_real(left) && output.takes_runs_of(Fragment::run)) {
+    } else if (is_whole<Fragment>(left) && output.takes_runs_of(stored_run<Fragment>)) {
       store_all(sums, item.matrix, first);
     } else {
       store_edge(sums, item.matrix, first, left);
@@ -42,20 +42,54 @@ template <class Acc, class Output> struct store_sink {
   SLUICE_DEVICE void end(const carry<Fragment>& /*none*/, const work_item& /*item*/, index_t /*row*/) const {}
 
 private:
+  /// The tensor cores leave a row's 8 columns with four lanes. Of narrow elements those are half a sector, or less.
+  template <class Fragment>
+  static constexpr bool trades = Fragment::run == 2 && Fragment::lanes == 4 && Fragment::lane_step == 1 &&
+                                 Fragment::cols % 4 == 0 && sizeof(C) < 4;
+  template <class Fragment> static constexpr int stored_run = trades<Fragment> ? 4 : Fragment::run;
+
+  template <class Fragment> SLUICE_DEVICE static bool is_whole(room left) {
+    if constexpr (trades<Fragment>) {
+      return simt::ballot(!Fragment::all_real(left)) == 0;
+    } else {
+      return Fragment::all_real(left);
+    }
+  }
+
+  /// The thread's sums in row `r`, from its column `c` on. Where two lanes trade, the even one gets both of their first
+  /// runs, and the odd one both of their second.
+  template <class Fragment> SLUICE_DEVICE static auto run_at(const Fragment& sums, int r, int c) {
+    pack<Acc, stored_run<Fragment>> run;
+    SLUICE_UNROLL
+    for (int k = 0; k < Fragment::run; ++k) {
+      if constexpr (trades<Fragment>) {
+        const bool odd = Fragment::turn() % 2 == 1;
+        const Acc first = sums(r, c + k);
+        const Acc second = sums(r, c + 2 + k);
+        const Acc traded = from_lane(Acc{odd ? first : second}, lane_index() ^ 1);
+        run.set(k, Acc{odd ? traded : first});
+        run.set(2 + k, Acc{odd ? second : traded});
+      } else {
+        run.set(k, sums(r, c + k));
+      }
+    }
+    return run;
+  }
+
   template <class Fragment> SLUICE_DEVICE void store_all(const Fragment& sums, index_t matrix, cell first) const {
-    constexpr int run = Fragment::run;
+    constexpr int run = stored_run<Fragment>;
+    if constexpr (trades<Fragment>) {
+      first.col += Fragment::turn() % 2 * (Fragment::col_offset(2) - 2);
+    }
     SLUICE_UNROLL
     for (int r = 0; r < Fragment::rows; ++r) {
-      const auto sums_of = [&](int i) {
-        pack<Acc, run> some;
-        SLUICE_UNROLL
-        for (int k = 0; k < run; ++k) {
-          some.set(k, sums(r, (i * run) + k));
-        }
-        return some;
-      };
+      pack<Acc, run> runs[Fragment::cols / run];
+      SLUICE_UNROLL
+      for (int c = 0; c < Fragment::cols; c += run) {
+        runs[c / run] = run_at(sums, r, c);
+      }
       output.template put_runs<Fragment::cols / run>([&](int i) { return Fragment::cell_of(first, r, i * run); },
-                                                     sums_of, matrix);
+                                                     [&](int i) { return runs[i]; }, matrix);
     }
   }
 
@@ -72,6 +106,9 @@ private:
   }
 };
 
+template <class Sink> inline constexpr bool has_epilogue = false;
+template <class Acc, class Output> inline constexpr bool has_epilogue<store_sink<Acc, Output>> = Output::has_epilogue;
+
 } // namespace SLUICE_NAMESPACE::detail
 
 namespace SLUICE_LAUNCH_NAMESPACE {
@@ -84,6 +121,9 @@ template <class Algebra, class Output> struct storing {
   Output output;
 
   template <class Product> static product_plan plan(const Product& p, kernel_costs kernel) {
+    if constexpr (Output::has_epilogue) {
+      kernel.col_clocks = plan_tuning::clocks_per_epilogue_col;
+    }
     return planner(p, sizeof(Acc), kernel).best();
   }
 

@@ -94,8 +94,8 @@ template <class T, class Output> bool try_times_vector(const call& running, cons
       line_warps *= 2;
     }
     trace_choice(running, "the kernel for a vector", "one side has a single line");
-    const auto lines = repacked(running, matrix, 1, layout::along_depth);
-    const auto vector = repacked(running, gives_column ? p.b : p.a, 1, layout::along_depth);
+    const auto lines = repacked(running, matrix, 1, {layout::along_depth});
+    const auto vector = repacked(running, gives_column ? p.b : p.a, 1, {layout::along_depth});
     launch(running, p.size(), ceil_div(matrix.lines, kernel::warps / line_warps),
            kernel{{}, lines, vector, output, gives_column, line_warps});
     return true;

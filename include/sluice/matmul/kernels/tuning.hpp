@@ -59,22 +59,34 @@ struct add_splits_tuning {
 };
 
 /// The library's own products are compiled for all of a pipeline's tiles. With a user's epilogue, more than two would
-/// take longer to compile than they are likely to save.
+/// take longer to compile than they are likely to save, unless the third is made for epilogues.
 enum class tile_choice : std::uint8_t { two, all };
-
-/// Every tile's width divides it.
-inline constexpr index_t widest_tile = 256;
 
 /// What decides how a product is cut.
 struct plan_tuning {
   /// Narrower tiles come in multiples of this, so that 16-bit rows still start on a cache line.
   static constexpr index_t width_unit = 64;
 
+  /// The columns that are not split come in multiples of this, which every narrower tile's width divides.
+  static constexpr index_t head_unit = 256;
+
   /// A shorter split would be mostly the filling of the pipeline.
   static constexpr index_t fewest_steps = 4;
 
-  /// To store a tile.
+  /// To store a tile. An epilogue's cost is not known, and is taken to be between a ReLU's and a GELU's.
   static constexpr index_t clocks_per_tile_col = 16;
+  static constexpr index_t clocks_per_epilogue_col = 28;
+
+  /// To hand a tile to other warps, and for those to store it.
+  static constexpr index_t clocks_per_handed_col = 4;
+  static constexpr index_t clocks_per_finished_col = 48;
+
+  /// For a cluster to load a step of 100 lines from L2, while all do. Rows that start within a sector take longer.
+  static constexpr index_t clocks_per_100_lines = 178;
+  static constexpr index_t clocks_per_100_odd_lines = 210;
+
+  /// The percentage by which such rows in both operands slow a kernel that minds them.
+  static constexpr index_t odd_lines_percent = 20;
 
   /// For an extra pass, such as adding the splits: to allocate its memory and launch it,
   static constexpr index_t launch_clocks = 7000;

@@ -136,8 +136,8 @@ template <class T, class Consumer> void run_turing(const call& running, const pr
   const tiling tile{kernel::side, kernel::side, kernel::step, running.multiprocessors() * kernel::resident_blocks};
   const cuts cut = Consumer::plan(p, {tile, tile.rows * tile.cols / 16}).cut;
   const tile_schedule schedule(p, tile, cut);
-  const auto a = repacked(running, p.a, p.batches, layout::along_depth);
-  const auto b = repacked(running, p.b, p.batches, layout::along_depth);
+  const auto a = repacked(running, p.a, p.batches, {layout::along_depth});
+  const auto b = repacked(running, p.b, p.batches, {layout::along_depth});
   consumer.run(running, p, cut, [&](const auto& sink) {
     launch(running, p.size(), schedule.count(), kernel{{}, {a, b, p.batches}, sink, schedule});
   });

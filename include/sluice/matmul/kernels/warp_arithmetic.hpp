@@ -18,13 +18,16 @@ template <class T, int Cols> struct warp_arithmetic : tensor_geometry<T, Cols, 1
 
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
     sums = sums_type(0);
-    for (int step = 0; step < job.steps; ++step) {
-      const std::byte* stage = stages.acquire();
-      if (16 * job.warp < job.rows) {
-        add_step(sums, stage, job);
+    with_layouts<a_layout>(job, [&]<bool A, bool B>(std::bool_constant<A>, std::bool_constant<B>) {
+      SLUICE_DO_NOT_UNROLL
+      for (int step = 0; step < job.steps; ++step) {
+        const std::byte* stage = stages.acquire();
+        if (16 * job.warp < job.rows) {
+          add_step<A, B>(sums, stage, job.warp);
+        }
+        stages.release_after_loads();
       }
-      stages.release_after_loads();
-    }
+    });
   }
 
 private:
@@ -53,15 +56,15 @@ private:
     return loaded;
   }
 
-  SLUICE_DEVICE static void add_step(sums_type& sums, const std::byte* stage, const tile_job& job) {
+  template <bool AAlongDepth, bool BAlongDepth>
+  SLUICE_DEVICE static void add_step(sums_type& sums, const std::byte* stage, int warp) {
     SLUICE_UNROLL
     for (int slice = 0; slice < row_bytes / slice_bytes; ++slice) {
-      const factors upper = load(stage, job.a_along_depth, 16 * job.warp, slice);
-      const factors lower = load(stage, job.a_along_depth, (16 * job.warp) + 8, slice);
+      const factors upper = load(stage, AAlongDepth, 16 * warp, slice);
+      const factors lower = load(stage, AAlongDepth, (16 * warp) + 8, slice);
       SLUICE_UNROLL
       for (int j = 0; j < Cols / 8; ++j) {
-        add_block(&sums.held[4 * j], upper, lower,
-                  load(stage + warp_arithmetic::b_offset, job.b_along_depth, 8 * j, slice));
+        add_block(&sums.held[4 * j], upper, lower, load(stage + warp_arithmetic::b_offset, BAlongDepth, 8 * j, slice));
       }
     }
   }

@@ -6,8 +6,19 @@
 
 namespace SLUICE_NAMESPACE::detail::hopper {
 
-/// Every thread of every block in the cluster must reach it.
-SLUICE_DEVICE void cluster_barrier() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+/// Waits until every block in the cluster has set up its barriers. All their threads must reach it.
+SLUICE_DEVICE void await_cluster_set_up() {
+  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
+                   : "memory");
+}
+
+/// A group of four warps keeps this many registers a thread. It waits until other groups have given them up.
+template <int Count> SLUICE_DEVICE void take_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
+}
+template <int Count> SLUICE_DEVICE void keep_only_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));
+}
 
 /// Completes a phase when a set number of threads, and all the bytes that were announced, have arrived.
 class barrier {
@@ -19,6 +30,10 @@ public:
   SLUICE_DEVICE void arrive_expecting(int bytes) {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes)
                  : "memory");
+  }
+
+  SLUICE_DEVICE void arrive() {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
   }
 
   /// Arrives at this barrier's twin in one block of the cluster.

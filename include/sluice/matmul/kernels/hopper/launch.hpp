@@ -10,6 +10,8 @@ template <class Arithmetic, class Sink> const void* entry_of() {
 }
 
 struct launcher {
+  static constexpr bool copies_pieces = false;
+
   template <class Arithmetic> static tiling tiling_of(const call& running) {
     return {Arithmetic::rows * Arithmetic::cluster, Arithmetic::cols, Arithmetic::depth,
             running.multiprocessors() / Arithmetic::cluster};
@@ -41,7 +43,8 @@ struct launcher {
     tensor_maps maps{map_operand(p.a, a), map_operand(p.b, b), {}};
     if constexpr (kernel_type::stages_output && Sink::into_memory) {
       const auto c = sink.output.c;
-      kernel.c_is_mapped = fills_boxes<typename Sink::C> && sink.output.rows_aligned_to(16);
+      kernel.c_is_mapped =
+          fills_boxes<typename Sink::C, typename Arithmetic::sums_type> && sink.output.rows_aligned_to(16);
       if (kernel.c_is_mapped) {
         const auto pitch = static_cast<index_t>(c.pitch());
         maps.c = map_of(running,
@@ -54,7 +57,7 @@ struct launcher {
     void* arguments[] = {&maps, &kernel};
     launch_clusters(running,
                     {entry_of<Arithmetic, Sink>(), std::min(kernel.schedule.count(), tile.workers), Arithmetic::cluster,
-                     pipeline_threads, sizeof(typename kernel_type::shared)},
+                     kernel_type::threads, sizeof(typename kernel_type::shared)},
                     arguments);
   }
 };

@@ -7,18 +7,22 @@
 
 namespace SLUICE_NAMESPACE::detail::hopper::inline SLUICE_ARCHS {
 
-struct kernels : launcher {
-  template <class T> using tensor_tiles = tiles<tensor_arithmetic<T, 256, 2>, tensor_arithmetic<T, 64, 1>>;
-  using tf32_tiles = tiles<tensor_arithmetic<float, 256, 2>, tensor_arithmetic<float, 64, 1>,
-                           warp_arithmetic<float, 128>, warp_arithmetic<float, 32>>;
+template <class Sink> struct kernels : launcher {
+  template <class T, class... Others>
+  using wgmma_tiles =
+      std::conditional_t<has_epilogue<Sink>,
+                         tiles<tensor_arithmetic<T, 256, 2>, tensor_arithmetic<T, 64, 1>, handing_arithmetic<T>>,
+                         tiles<tensor_arithmetic<T, 256, 2>, tensor_arithmetic<T, 64, 1>, Others...>>;
+  template <class T> using tensor_tiles = wgmma_tiles<T, tensor_arithmetic<T, 320, 2>>;
+  using tf32_tiles = wgmma_tiles<float, warp_arithmetic<float, 128>, warp_arithmetic<float, 32>>;
   using splitting = split_arithmetic;
 
   /// Why they cannot run the product, or null if they can.
-  template <class Sink, class T> static const char* obstacle(const call& running, const product<T>& p) {
+  template <class T> static const char* obstacle(const call& running, const product<T>& p) {
     if (portable_kernels_only()) {
       return "SLUICE_PORTABLE is set";
     }
-    if (const loaded_code code = code_of(running, first_entry<Sink>(tiles_for<T, tensor_tiles<T>>{}));
+    if (const loaded_code code = code_of(running, first_entry(tiles_for<T, tensor_tiles<T>>{}));
         code.thread_limit < pipeline_threads) {
       return code.gpu_architecture == 90 ? "this code was not built for sm_90a" : "the GPU is no Hopper";
     }
@@ -30,7 +34,7 @@ struct kernels : launcher {
   }
 
 private:
-  template <class Sink, class First, class... Rest> static const void* first_entry(tiles<First, Rest...> /*choices*/) {
+  template <class First, class... Rest> static const void* first_entry(tiles<First, Rest...> /*choices*/) {
     return entry_of<First, Sink>();
   }
 };

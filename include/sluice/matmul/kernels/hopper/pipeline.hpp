@@ -1,6 +1,7 @@
 // Hopper's matmul kernel, for every type. docs/matmul-kernel.md walks through it.
 #pragma once
 
+#include <sluice/matmul/kernels/hopper/handover.hpp>
 #include <sluice/matmul/kernels/hopper/staged_store.hpp>
 #include <sluice/matmul/kernels/hopper/stages.hpp>
 #include <sluice/matmul/kernels/split.hpp>
@@ -39,10 +40,12 @@ struct line_range {
 template <class Arithmetic, class Sink> struct pipeline {
   using sums_type = typename Arithmetic::sums_type;
   static constexpr int cluster = Arithmetic::cluster;
-  static constexpr bool stages_output = can_stage<Sink, sums_type>;
+  static constexpr bool hands_over = Arithmetic::hands_over;
+  static constexpr bool stages_output = can_stage<Sink, sums_type> && !hands_over;
+  static constexpr int threads = pipeline_threads + (hands_over ? finisher_warps * warp_size : 0);
 
   struct shared {
-    staging_boxes staging[consumer_warps];
+    std::conditional_t<hands_over, tray_rack<typename sums_type::value_type>, staging_boxes[consumer_warps]> staging;
     stage_ring<Arithmetic> ring;
   };
 
@@ -61,20 +64,29 @@ template <class Arithmetic, class Sink> struct pipeline {
     if (simt::thread_index() == 0) {
       prefetch(maps.a);
       prefetch(maps.b);
+      if constexpr (hands_over) {
+        memory.staging.set_up();
+      }
       memory.ring.set_up();
     }
-    cluster == 1 ? simt::barrier() : cluster_barrier();
+    cluster == 1 ? simt::barrier() : await_cluster_set_up();
 
     // Through a shuffle, the compiler knows that it is the same in every lane.
     const auto warp = static_cast<int>(simt::shuffle_word(warp_index(), 0));
     if (warp < producer_warps) {
-      asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+      keep_only_registers<40>();
       if (simt::thread_index() == 0) {
         produce(memory.ring, maps);
       }
-    } else {
-      asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+    } else if constexpr (!hands_over) {
+      take_registers<232>();
       consume(memory, maps, warp - producer_warps);
+    } else if (warp < producer_warps + consumer_warps) {
+      take_registers<136>();
+      consume_and_give(memory, warp - producer_warps);
+    } else {
+      take_registers<200>();
+      finish(memory, warp - producer_warps - consumer_warps);
     }
   }
 
@@ -139,6 +151,11 @@ private:
     }
   }
 
+  [[nodiscard]] SLUICE_DEVICE tile_job job_at(const work_item& item, index_t col, int warp) const {
+    return job_for<Arithmetic>(item.last_k - item.first_k, a.along_depth, b.along_depth, real_rows(item),
+                               real_cols(item, col), warp);
+  }
+
   SLUICE_DEVICE void consume(shared& memory, const tensor_maps& maps, int warp) const {
     stage_reader<Arithmetic> stages(memory.ring);
     for_each_item([&](const work_item& item) {
@@ -147,29 +164,49 @@ private:
       for (index_t col = item.first_col; col < item.last_col; col += Arithmetic::cols) {
         const cell first{row, col + (sums_type::turn() * sums_type::run)};
         sums_type sums;
-        arithmetic.multiply(sums, stages,
-                            job_for<Arithmetic>(item.last_k - item.first_k, a.along_depth, b.along_depth,
-                                                real_rows(item), real_cols(item, col), warp));
+        arithmetic.multiply(sums, stages, job_at(item, col, warp));
         if constexpr (splits<Arithmetic>) {
           arithmetic.unscale(sums, item.matrix, first);
         }
         if constexpr (stages_output) {
           staged_store<Sink, sums_type>{sink, sums, memory.staging[warp]}.run(c_is_mapped ? &maps.c : nullptr, item,
-                                                                              first);
+                                                                              {item.row + (warp * staged_rows), col});
         } else {
           sink.take(carry, sums, item, first);
+        }
+        if constexpr (Sink::stores) { // Its items are single tiles, which the compiler gains from knowing.
+          break;
         }
       }
       sink.end(carry, item, row);
     });
     await_store_groups<0>();
   }
+
+  SLUICE_DEVICE void consume_and_give(shared& memory, int warp) const {
+    stage_reader<Arithmetic> stages(memory.ring);
+    handover to_finisher(memory.staging, warp);
+    for_each_item([&](const work_item& item) {
+      const tile_job job = job_at(item, item.first_col, warp);
+      sums_type sums;
+      arithmetic.multiply(sums, stages, job);
+      to_finisher.give(sums, job.cols);
+    });
+  }
+
+  SLUICE_DEVICE void finish(shared& memory, int warp) const {
+    handover from_consumers(memory.staging, warp);
+    for_each_item([&](const work_item& item) {
+      from_consumers.finish(sink.output, item.matrix, {(item.matrix * sink.extent.rows) + item.row, item.first_col},
+                            room({sink.extent.rows, item.last_col}, {item.row, item.first_col}));
+    });
+  }
 };
 
 /// Built for anything but sm_90a this is an empty kernel for one warp, which is how the host tells the two apart.
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 template <class Pipeline>
-__global__ void __launch_bounds__(pipeline_threads, 1)
+__global__ void __launch_bounds__(Pipeline::threads, 1)
     run_pipeline(const __grid_constant__ tensor_maps maps, Pipeline kernel) {
   extern __shared__ __align__(1024) unsigned char pipeline_bytes[];
   kernel(*reinterpret_cast<typename Pipeline::shared*>(pipeline_bytes), maps);

@@ -17,8 +17,10 @@ struct staging_boxes {
 template <class Sink, class Fragment>
 concept can_stage = Fragment::lanes == 4 && Sink::stores;
 
-/// Whether the copy engine can move such elements.
-template <class C> inline constexpr bool fills_boxes = std::has_single_bit(sizeof(C)) && sizeof(C) <= 8;
+/// Whether the copy engine can move a tile of such elements.
+template <class C, class Fragment>
+inline constexpr bool fills_boxes =
+    std::has_single_bit(sizeof(C)) && sizeof(C) <= 8 && Fragment::tile_cols * sizeof(C) % row_bytes == 0;
 
 template <class Sink, class Fragment> struct staged_store {
   using C = typename Sink::C;
@@ -29,9 +31,11 @@ template <class Sink, class Fragment> struct staged_store {
   const Fragment& sums;
   staging_boxes& staging;
 
-  /// Without a `map` the destination is not aligned for the copy engine.
-  SLUICE_DEVICE void run(const tensor_map* map, const work_item& item, cell first) const {
-    const cell corner{first.row - Fragment::group(), first.col - (2 * Fragment::turn())};
+  /// Without a `map` the destination is not aligned for the copy engine. The compiler must be able to tell that all
+  /// lanes have the same `corner`. If not, it keeps the whole kernel's addresses out of the uniform registers, and
+  /// spills.
+  SLUICE_DEVICE void run(const tensor_map* map, const work_item& item, cell corner) const {
+    const cell first{corner.row + Fragment::group(), corner.col + (2 * Fragment::turn())};
     const index_t above = item.matrix * sink.extent.rows;
     if (item.split >= 0) {
       sink.parts.store(sums, item.split, {above + first.row, first.col}, room(sink.extent, first));
@@ -49,12 +53,15 @@ private:
   SLUICE_DEVICE void to_memory(const tensor_map* map, index_t matrix, cell corner, room left) const {
     const index_t above = matrix * sink.extent.rows;
     int done = 0;
-    if constexpr (fills_boxes<C>) {
+    if constexpr (fills_boxes<C, Fragment>) {
       constexpr int whole_boxes = row_bytes / std::min(sizeof(C), sizeof(Acc));
-      if (map != nullptr && left.rows >= staged_rows) {
+      // The copy engine leaves out what lies past an edge, but nothing there may be read or given to an epilogue.
+      const bool may_overhang = !has_epilogue<Sink> && !sink.output.reads_c();
+      if (map != nullptr && left.rows >= (may_overhang ? 1 : staged_rows)) {
         const box_corner to{static_cast<int>(corner.col), static_cast<int>(corner.row), static_cast<int>(matrix)};
         const cell stacked{above + corner.row + Fragment::group(), corner.col + (2 * Fragment::turn())};
-        done = left.cols / whole_boxes * whole_boxes;
+        const bool ends_row = corner.col + left.cols == sink.extent.cols && left.cols * sizeof(C) % 16 == 0;
+        done = may_overhang && ends_row ? left.cols : left.cols / whole_boxes * whole_boxes;
         sink.output.reads_c() ? by_copy_engine<true>(*map, to, stacked, done)
                               : by_copy_engine<false>(*map, to, stacked, done);
       }
@@ -87,12 +94,11 @@ private:
   SLUICE_DEVICE void by_copy_engine(const tensor_map& map, box_corner to, cell first, int cols) const {
     constexpr int box_cols = row_bytes / sizeof(C);
     constexpr int boxes = Fragment::tile_cols / box_cols;
-    static_assert(boxes > 0);
     SLUICE_UNROLL
     for (int box = 0; box < boxes; ++box) {
       if (box * box_cols < cols) {
         std::byte* buffer = staging.at[box % 2];
-        await_store_groups<(boxes > 1 ? 1 : 0)>();
+        box == 0 && boxes % 2 == 1 ? await_store_groups<0>() : await_store_groups<1>();
         simt::warp_barrier();
         fill<C>(buffer, box, [&](int r, int c) {
           return sink.output.finish(to.matrix, Fragment::cell_of(first, r, c), sums(r, c), ReadsC);
@@ -103,7 +109,7 @@ private:
           store_box(map, {to.col + (box * box_cols), to.row, to.matrix}, buffer);
         }
       }
-      end_store_group(); // For a skipped box too, so that a buffer's last use is always two groups back.
+      end_store_group(); // For a skipped box too, so that the groups take the buffers in turn.
     }
   }
 

@@ -19,7 +19,11 @@ template <class T, int Cols, int Cluster> struct tensor_arithmetic : tensor_geom
 
   /// A narrow tile waits for shared memory, not for the tensor cores.
   static constexpr index_t step_clocks = std::max(4 * Cols, 400);
-  static constexpr int narrowest = std::min(Cols, 128);
+  static constexpr int narrowest = Cols > 256 ? 256 : std::min(Cols, 128);
+
+  /// How many steps a warp leaves running while it starts the next. The rings of the tiles of 192 and 320
+  /// columns hold too little work to spare a stage, so there the two groups of warps cover each other's waits.
+  static constexpr int steps_ahead = Cols == 192 || Cols == 320 ? 0 : 1;
 
   /// The layouts and the width are spelt in the instruction, so each choice of them has a loop of its own.
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
@@ -27,15 +31,13 @@ template <class T, int Cols, int Cluster> struct tensor_arithmetic : tensor_geom
     sums = sums_type(0);
     settle(sums.held);
 #endif
-    if constexpr (a_layout == layout::along_depth) {
-      choose_width<true, true>(sums, stages, job);
-    } else if (job.a_along_depth) {
-      job.b_along_depth ? choose_width<true, true>(sums, stages, job) : choose_width<true, false>(sums, stages, job);
-    } else {
-      job.b_along_depth ? choose_width<false, true>(sums, stages, job) : choose_width<false, false>(sums, stages, job);
+    with_layouts<a_layout>(job, [&]<bool A, bool B>(std::bool_constant<A>, std::bool_constant<B>) {
+      choose_width<A, B>(sums, stages, job);
+    });
+    if constexpr (steps_ahead > 0) {
+      await_groups<0>();
+      stages.release();
     }
-    await_groups<0>();
-    stages.release();
     settle(sums.held);
   }
 
@@ -51,7 +53,6 @@ private:
     start_steps<AAlongDepth, BAlongDepth, Width>(sums, stages, job);
   }
 
-  /// Each step is started before the one before it is waited for, so the tensor cores always have work queued.
   template <bool AAlongDepth, bool BAlongDepth, int Width, class Stages>
   SLUICE_DEVICE static void start_steps(sums_type& sums, Stages& stages, const tile_job& job) {
     const auto step = [&](int slices, bool first) {
@@ -63,8 +64,8 @@ private:
                                                   stage + tensor_arithmetic::b_offset, slice, !first || slice > 0);
       }
       end_group();
-      await_groups<1>();
-      if (!first) {
+      await_groups<steps_ahead>();
+      if (steps_ahead == 0 || !first) {
         stages.release();
       }
     };
@@ -79,6 +80,11 @@ private:
       step(1, done == 0);
     }
   }
+};
+
+/// For a product with an epilogue. This is the widest tile that leaves registers and shared memory for handover.hpp.
+template <class T> struct handing_arithmetic : tensor_arithmetic<T, 192, 2> {
+  static constexpr bool hands_over = true;
 };
 
 } // namespace SLUICE_NAMESPACE::detail::hopper

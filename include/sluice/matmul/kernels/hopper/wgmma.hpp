@@ -84,8 +84,8 @@ template <class Acc, int Count> SLUICE_DEVICE void settle(slot<Acc> (&sums)[Coun
 
 /// Starts to add one slice of the product of two tiles to the first `Cols` columns of `sums`, or without `adds`, to
 /// replace them by it. Only 16-bit operands may run across their lines.
-template <class T, int Cols, bool AAlongDepth = true, bool BAlongDepth = true, class Acc, int Count>
-SLUICE_DEVICE void wgmma(slot<Acc> (&sums)[Count], const std::byte* a_tile, const std::byte* b_tile, int slice,
+template <class T, int Cols, bool AAlongDepth = true, bool BAlongDepth = true, class Acc>
+SLUICE_DEVICE void wgmma(slot<Acc>* sums, const std::byte* a_tile, const std::byte* b_tile, int slice,
                          bool adds = true) {
   std::uint64_t a = describe<T, AAlongDepth>(a_tile, slice);
   std::uint64_t b = describe<T, BAlongDepth>(b_tile, slice);
@@ -98,6 +98,9 @@ SLUICE_DEVICE void wgmma(slot<Acc> (&sums)[Count], const std::byte* a_tile, cons
     SLUICE_WGMMA(192, 96, "%99, %100")
   } else {
     SLUICE_WGMMA(256, 128, "%131, %132")
+  }
+  if constexpr (Cols > 256) { // No instruction is wider.
+    wgmma<T, Cols - 256, AAlongDepth, BAlongDepth>(sums + 128, a_tile, b_tile + (256 * row_bytes), slice, adds);
   }
 }
 

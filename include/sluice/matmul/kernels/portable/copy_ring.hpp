@@ -34,38 +34,34 @@ public:
     lines_ = share_of(from_.lines - first_line, Lines);
   }
 
-  /// Starts to copy the next step, of which `depth` is real. Lines past the edge are left as they are.
-  SLUICE_DEVICE void copy(std::uint32_t to, int depth) {
-    const auto each_piece = [&](auto copy_piece) {
-      SLUICE_UNROLL
-      for (int plane = 0; plane < Geometry::planes; ++plane) {
-        SLUICE_UNROLL
-        for (int pass = 0; pass < passes; ++pass) {
-          const offset moved = along_depth() ? offset{pass * pass_lines, 0}
-                                             : offset{pass / box_passes * box_passes * pass_lines,
-                                                      pass % box_passes * pass_bytes / row_bytes};
-          const index_t further =
-              along_depth() ? moved.line * from_.pitch : (moved.k * from_.pitch) + (moved.line * size);
-          copy_piece(to + place_ + (plane * Geometry::plane_bytes) + (pass * pass_bytes),
-                     advance_bytes(next_, (plane * from_.matrix_pitch) + further), moved);
-        }
+  [[nodiscard]] SLUICE_DEVICE bool has_all_lines() const { return Lines % pass_lines == 0 && lines_ == Lines; }
+
+  /// Starts to copy the next step, all of which is real. Across the lines it goes through L1: a row there spans several
+  /// boxes, which share sectors unless it starts on one.
+  SLUICE_DEVICE void copy_whole(std::uint32_t to) {
+    for_each_piece(to, [&](std::uint32_t place, const T* piece, offset /*moved*/) {
+      if (along_depth()) {
+        copy_past_l1(place, piece);
+      } else {
+        asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16;" ::"r"(place), "l"(piece));
       }
-    };
-    if (Lines % pass_lines == 0 && lines_ == Lines && depth == Geometry::depth) {
-      each_piece([](std::uint32_t place, const T* piece, offset /*moved*/) {
-        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(place), "l"(piece));
-      });
-    } else {
-      const offset own = first_piece();
-      each_piece([&](std::uint32_t place, const T* piece, offset moved) {
-        if (const int lines = lines_ - own.line - moved.line; lines > 0) { // The bytes not read are zeroed.
-          const int real = own.k + moved.k < depth ? min(along_depth() ? depth - own.k : lines, 16 / size) : 0;
-          asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(place), "l"(piece),
-                       "r"(real * size));
-        }
-      });
+    });
+  }
+
+  /// The same for any step, of which `depth` is real. Lines past the edge are left as they are.
+  SLUICE_DEVICE void copy(std::uint32_t to, int depth) {
+    if (has_all_lines() && depth == Geometry::depth) {
+      for_each_piece(to, [](std::uint32_t place, const T* piece, offset /*moved*/) { copy_past_l1(place, piece); });
+      return;
     }
-    next_ = advance_bytes(next_, Geometry::depth * (along_depth() ? size : from_.pitch));
+    const offset own = first_piece();
+    for_each_piece(to, [&](std::uint32_t place, const T* piece, offset moved) {
+      if (const int lines = lines_ - own.line - moved.line; lines > 0) { // The bytes not read are zeroed.
+        const int real = own.k + moved.k < depth ? min(along_depth() ? depth - own.k : lines, 16 / size) : 0;
+        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(place), "l"(piece),
+                     "r"(real * size));
+      }
+    });
   }
 
 private:
@@ -73,6 +69,28 @@ private:
     int line;
     int k;
   };
+
+  SLUICE_DEVICE static void copy_past_l1(std::uint32_t place, const T* piece) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(place), "l"(piece));
+  }
+
+  /// Visits this thread's pieces of the next step, and moves on.
+  template <class Copy> SLUICE_DEVICE void for_each_piece(std::uint32_t to, Copy copy_piece) {
+    SLUICE_UNROLL
+    for (int plane = 0; plane < Geometry::planes; ++plane) {
+      SLUICE_UNROLL
+      for (int pass = 0; pass < passes; ++pass) {
+        const offset moved = along_depth() ? offset{pass * pass_lines, 0}
+                                           : offset{pass / box_passes * box_passes * pass_lines,
+                                                    pass % box_passes * pass_bytes / row_bytes};
+        const index_t further =
+            along_depth() ? moved.line * from_.pitch : (moved.k * from_.pitch) + (moved.line * size);
+        copy_piece(to + place_ + (plane * Geometry::plane_bytes) + (pass * pass_bytes),
+                   advance_bytes(next_, (plane * from_.matrix_pitch) + further), moved);
+      }
+    }
+    next_ = advance_bytes(next_, Geometry::depth * (along_depth() ? size : from_.pitch));
+  }
 
   [[nodiscard]] SLUICE_DEVICE bool along_depth() const {
     return Layout == layout::either ? from_.along_depth() : Layout == layout::along_depth;
@@ -127,11 +145,28 @@ public:
     current_ = current_ + Arithmetic::stage_bytes == bytes ? 0 : current_ + Arithmetic::stage_bytes;
     return memory_.data + current_;
   }
-  SLUICE_DEVICE void refill() { copy_step((current_ == 0 ? bytes : current_) - Arithmetic::stage_bytes); }
+  SLUICE_DEVICE void refill() { copy_step(previous()); }
+
+  /// How many of this tile's steps, from its first, have a refill that meets no edge. For those the caller refills
+  /// with the next two, in order. They have no branch, so the compiler can put them among the multiplications.
+  SLUICE_DEVICE int claim_whole_steps() {
+    const int steps = a_.has_all_lines() && b_.has_all_lines() ? share_of(steps_left_ - 1, job_.steps) : 0;
+    steps_left_ -= steps;
+    return steps;
+  }
+  SLUICE_DEVICE void refill_whole_a() { a_.copy_whole(shared_address(memory_.data) + previous()); }
+  SLUICE_DEVICE void refill_whole_b() {
+    b_.copy_whole(shared_address(memory_.data) + previous() + Arithmetic::b_offset);
+    asm volatile("cp.async.commit_group;");
+  }
 
   SLUICE_DEVICE void release_after_loads() const {}
 
 private:
+  [[nodiscard]] SLUICE_DEVICE int previous() const {
+    return (current_ == 0 ? bytes : current_) - Arithmetic::stage_bytes;
+  }
+
   SLUICE_DEVICE void start_tile() {
     a_.go_to(item_.matrix, item_.row, item_.first_k);
     b_.go_to(item_.matrix, col_, item_.first_k);

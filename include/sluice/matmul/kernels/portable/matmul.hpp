@@ -56,6 +56,8 @@ template <class Sink> struct kernels {
   using tf32_tiles = tensor_tiles<float>;
   using splitting = std::conditional_t<Sink::stores, split_arithmetic<128, 128, 2>, split_arithmetic<256, 64, 1>>;
 
+  static constexpr bool copies_pieces = true;
+
   template <class Arithmetic> static tiling tiling_of(const call& running) {
     return {Arithmetic::rows, Arithmetic::cols, Arithmetic::depth, running.multiprocessors()};
   }

@@ -35,11 +35,13 @@ SLUICE_DEVICE words<4> load_slice(std::uint32_t tile, int first_line, int slice)
   return loaded;
 }
 
-/// Adds to 16 x 8 sums the product of a slice of A and one of the two blocks in a slice of B.
+/// Adds to 16 x 8 sums the product of a slice of A and one of the two blocks in a slice of B. It is
+/// volatile so that it stays in its place among the loads.
 template <class T, class Acc>
 SLUICE_DEVICE void add_block(slot<Acc>* sums, const words<4>& a, const words<4>& b, int block) {
 #define SLUICE_MMA(shape, types, kind)                                                                                 \
-  asm("mma.sync.aligned." shape ".row.col." types " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"   \
+  asm volatile(                                                                                                        \
+      "mma.sync.aligned." shape ".row.col." types " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"   \
       : kind(sums[0].value), kind(sums[1].value), kind(sums[2].value), kind(sums[3].value)                             \
       : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * block]), "r"(b.at[(2 * block) + 1]))
   // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their assembly

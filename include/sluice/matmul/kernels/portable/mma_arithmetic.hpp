@@ -29,20 +29,15 @@ template <class T, int Rows, int Cols, int Across = 1> struct mma_arithmetic : m
   using typename geometry::sums_type;
   static constexpr layout a_layout = sizeof(T) == 2 ? layout::either : layout::along_depth;
   static constexpr layout b_layout = a_layout;
+  static constexpr bool minds_sectors = true;
 
   /// The tensor cores, and the barrier.
   static constexpr index_t step_clocks = (Rows * Cols / 18) + 200;
 
-  /// The layouts are spelt in the instruction, so each choice of them has a loop of its own.
   template <class Stages> SLUICE_DEVICE void multiply(sums_type& sums, Stages& stages, const tile_job& job) const {
     sums = sums_type(0);
-    if constexpr (a_layout == layout::along_depth) {
-      add_steps<true, true>(sums, stages, job);
-    } else if (job.a_along_depth) {
-      job.b_along_depth ? add_steps<true, true>(sums, stages, job) : add_steps<true, false>(sums, stages, job);
-    } else {
-      job.b_along_depth ? add_steps<false, true>(sums, stages, job) : add_steps<false, false>(sums, stages, job);
-    }
+    with_layouts<a_layout>(
+        job, [&]<bool A, bool B>(std::bool_constant<A>, std::bool_constant<B>) { add_steps<A, B>(sums, stages, job); });
   }
 
 private:
@@ -54,44 +49,56 @@ private:
   /// The last slice of a step is multiplied after the next barrier, so the tensor cores work while the loads start.
   template <bool AAlongDepth, bool BAlongDepth, class Stages>
   SLUICE_DEVICE static void add_steps(sums_type& sums, Stages& stages, const tile_job& job) {
-    const auto load = [&](std::uint32_t stage, int slice) {
-      factors loaded;
-      SLUICE_UNROLL
-      for (int row = 0; row < geometry::warp_rows; row += 16) {
-        loaded.a[row / 16] =
-            load_slice<geometry, factor_side::left, AAlongDepth>(stage, geometry::top_of(job.warp) + row, slice);
-      }
-      SLUICE_UNROLL
-      for (int col = 0; col < geometry::warp_cols; col += 16) {
-        loaded.b[col / 16] = load_slice<geometry, factor_side::right, BAlongDepth>(
-            stage + geometry::b_offset, geometry::first_col(job.warp) + col, slice);
-      }
-      return loaded;
-    };
-    const bool copies_first = job.warp < consumer_warps / 2; // Two warps share a tensor core, and take turns to copy.
     factors held{};
-    SLUICE_DO_NOT_UNROLL
-    for (int step = 0; step < job.steps; ++step) {
+    const auto add_step = [&](auto before_slice) {
       const std::uint32_t stage = shared_address(stages.await());
-      if (copies_first) {
-        stages.refill();
-      }
       SLUICE_UNROLL
       for (int slice = 0; slice < geometry::line_bytes / slice_bytes; ++slice) {
-        const factors next = load(stage, slice);
-        add_slice(sums, held);
+        before_slice(slice);
+        factors next;
+        add_slice(sums, held, [&](int i) { load<AAlongDepth, BAlongDepth>(next, i, stage, slice, job.warp); });
         held = next;
-        if (slice == 0 && !copies_first) {
+      }
+    };
+    int step = 0;
+    SLUICE_DO_NOT_UNROLL
+    for (const int whole = stages.claim_whole_steps(); step < whole; ++step) {
+      add_step([&](int slice) {
+        if (slice < 2) {
+          slice == 0 ? stages.refill_whole_a() : stages.refill_whole_b();
+        }
+      });
+    }
+    const int turn = job.warp < consumer_warps / 2 ? 0 : 1; // Two warps share a tensor core, and take turns to copy.
+    SLUICE_DO_NOT_UNROLL
+    for (; step < job.steps; ++step) {
+      add_step([&](int slice) {
+        if (slice < 2 && slice == turn) {
           stages.refill();
         }
-      }
+      });
     }
-    add_slice(sums, held);
+    add_slice(sums, held, [](int /*i*/) {});
   }
 
-  SLUICE_DEVICE static void add_slice(sums_type& sums, const factors& both) {
+  /// Load `i` of a slice, if it has so many.
+  template <bool AAlongDepth, bool BAlongDepth>
+  SLUICE_DEVICE static void load(factors& to, int i, std::uint32_t stage, int slice, int warp) {
+    constexpr int a_loads = geometry::warp_rows / 16;
+    static_assert(a_loads <= geometry::warp_cols / 16);
+    if (i < a_loads) {
+      to.a[i] = load_slice<geometry, factor_side::left, AAlongDepth>(stage, geometry::top_of(warp) + (16 * i), slice);
+    } else if (const int j = i - a_loads; j < geometry::warp_cols / 16) {
+      to.b[j] = load_slice<geometry, factor_side::right, BAlongDepth>(stage + geometry::b_offset,
+                                                                      geometry::first_col(warp) + (16 * j), slice);
+    }
+  }
+
+  /// Calls `before_block(i)` for each 8 columns, which spreads the next slice's loads among the multiplications.
+  template <class Hook> SLUICE_DEVICE static void add_slice(sums_type& sums, const factors& both, Hook before_block) {
     SLUICE_UNROLL
     for (int col = 0; col < geometry::warp_cols; col += 8) {
+      before_block(col / 8);
       SLUICE_UNROLL
       for (int row = 0; row < geometry::warp_rows; row += 16) {
         add_block<T>(geometry::block_of(sums, row, col), both.a[row / 16], both.b[col / 16], col / 8 % 2);
