@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
   return SLUICE_SKIP_CODE;
 #endif
   try {
-    std::cout << "running on the " << sluice::device_description() << '\n';
+    const auto device = sluice::device_description();
+    std::cout << "running on the " << device << '\n';
   } catch (const sluice::cuda_error& no_gpu) {
     std::cout << "skipped: " << no_gpu.what() << '\n';
     return SLUICE_SKIP_CODE;
