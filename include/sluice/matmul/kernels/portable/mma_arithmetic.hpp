@@ -94,15 +94,20 @@ private:
     }
   }
 
-  /// Calls `before_block(i)` for each 8 columns, which spreads the next slice's loads among the multiplications.
-  template <class Hook> SLUICE_DEVICE static void add_slice(sums_type& sums, const factors& both, Hook before_block) {
+  /// Zigzags down 16 columns and up the next 16, so that each block reuses a factor of the one before.
+  /// `between(i)`, called once for every 8 columns, spreads the next slice's loads among them.
+  template <class Hook> SLUICE_DEVICE static void add_slice(sums_type& sums, const factors& both, Hook between) {
+    constexpr int rows = geometry::warp_rows / 16;
     SLUICE_UNROLL
-    for (int col = 0; col < geometry::warp_cols; col += 8) {
-      before_block(col / 8);
-      SLUICE_UNROLL
-      for (int row = 0; row < geometry::warp_rows; row += 16) {
-        add_block<T>(geometry::block_of(sums, row, col), both.a[row / 16], both.b[col / 16], col / 8 % 2);
+    for (int i = 0; i < rows * geometry::warp_cols / 8; ++i) {
+      if (i % rows == 0) {
+        between(i / rows);
       }
+      const int strip = i / (2 * rows);
+      const int along = i / 2 % rows;
+      const int row = strip % 2 == 0 ? along : rows - 1 - along;
+      const int side = (i + along) % 2;
+      add_block<T>(geometry::block_of(sums, 16 * row, (16 * strip) + (8 * side)), both.a[row], both.b[strip], side);
     }
   }
 };
